@@ -1,0 +1,23 @@
+"""The bot that plays any legal action, evenly."""
+
+import numpy as np
+
+from crywolf_core import Policy, Views
+from crywolf_core.chance import random_legal_action
+from crywolf_core.compiler import kernel
+from crywolf_core.records import Ints, Mask
+
+
+class RandomBot(Policy):
+    needs_events = False
+
+    def act_batch(self, views: Views) -> Ints:
+        actions = np.empty(len(views), np.int64)
+        _choose(self.random_keys(views), views.action_masks, actions)
+        return actions
+
+
+@kernel
+def _choose(keys: Ints, masks: Mask, actions: Ints) -> None:
+    for index in range(len(keys)):
+        actions[index] = random_legal_action(keys[index], masks[index])

@@ -1,0 +1,42 @@
+"""The arguments that several commands share."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from crywolf_core.files import parse_yaml, typed
+
+if TYPE_CHECKING:
+    from crywolf_core import Game
+
+GameName = Annotated[str, typer.Option("--game", help="wolf or salem.")]
+Players = Annotated[int | None, typer.Option("--players", help="The table size.")]
+GameOptions = Annotated[
+    list[str] | None,
+    typer.Option("--option", metavar="KEY=VALUE", help="A game option; repeatable."),
+]
+Seed = Annotated[int, typer.Option("--seed", min=0, help="One seed gives one result.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+PolicyName = Annotated[
+    str,
+    typer.Argument(
+        help="A bot's name, a run folder, a checkpoint, an SB3 zip or module:attribute."
+    ),
+]
+
+
+def assignments(flag: str, given: list[str] | None) -> dict[str, Any]:
+    values = {}
+    for assignment in given or []:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise ValueError(f"{flag} takes key=value, not {assignment!r}")
+        values[key.strip().lower()] = parse_yaml(value)
+    return values
+
+
+def chosen_game(name: str, players: int | None, options: list[str] | None) -> "Game":
+    from crywolf_core import make_game
+
+    size = {} if players is None else {"num_players": players}
+    return make_game(name, **{**typed(assignments("--option", options)), **size})

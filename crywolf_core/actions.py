@@ -1,0 +1,39 @@
+"""Action numbers, which are seat-relative, and action names, which use absolute seats."""
+
+from collections.abc import Sequence
+
+from crywolf_core.checks import shown, suggestion, whole_number
+from crywolf_core.records import Seat
+
+
+class Actions:
+    """The plain actions come first, then a block of the targeted ones for each row of the table.
+
+    A targeted action's name has `{}` where the seat goes.
+    """
+
+    def __init__(self, plain: Sequence[str], targeted: Sequence[str], num_seats: int) -> None:
+        self.plain = tuple(plain)
+        self.targeted = tuple(targeted)
+        self.num_seats = num_seats
+        self.size = len(plain) + len(targeted) * num_seats
+        self._numbers: dict[Seat, dict[str, int]] = {}
+
+    def name(self, action: int, actor: Seat) -> str:
+        action = whole_number("action", action, 0, self.size - 1)
+        if action < len(self.plain):
+            return self.plain[action]
+        row, kind = divmod(action - len(self.plain), len(self.targeted))
+        return self.targeted[kind].format((actor + row) % self.num_seats)
+
+    def number(self, action: object, actor: Seat) -> int:
+        """The number of an action given by number or by name."""
+        if not isinstance(action, str):
+            return whole_number("action", action, 0, self.size - 1)
+        if actor not in self._numbers:
+            self._numbers[actor] = {self.name(number, actor): number for number in range(self.size)}
+        numbers = self._numbers[actor]
+        name = " ".join(action.lower().split())
+        if name not in numbers:
+            raise ValueError(f"no action is named {shown(action)}; {suggestion(name, numbers)}")
+        return numbers[name]

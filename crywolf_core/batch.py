@@ -1,0 +1,235 @@
+"""Many games stepped by one compiled call."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from crywolf_core.chance import Stream, checked_seed, game_seeds, mix, mix_each
+from crywolf_core.checks import boolean, integer_vector, whole_number, whole_numbers
+from crywolf_core.loops import draw_actions, first_illegal
+from crywolf_core.primitives import LOW_63_BITS
+from crywolf_core.records import Bools, Bytes, Floats, Ints, Mask
+from crywolf_core.state import State
+from crywolf_core.store import Store
+from crywolf_core.threads import MAX_THREADS, in_threads
+from crywolf_core.view import Views
+from crywolf_core.world import NOBODY
+
+if TYPE_CHECKING:
+    from crywolf_core.game import Game
+
+MAX_GAMES = 1_000_000
+Array = TypeVar("Array", bound=NDArray[Any])
+
+
+class Batch:
+    """Games that share their options. Where a method takes `rows`, it works on just those games.
+
+    `observations`, `action_masks` and `current_players` are the batch's own buffers: read-only,
+    and rewritten by each step. With `autoreset`, a game that ends is dealt anew in the same step.
+    Without, it stays as it ended: its player is -1, its action is ignored and its rewards are 0.
+    """
+
+    def __init__(
+        self,
+        game: "Game",
+        size: int,
+        seed: int | None,
+        threads: int,
+        autoreset: bool,
+        keep_events: bool,
+    ) -> None:
+        self.game = game
+        self.size = whole_number("the number of games in a batch", size, 1, MAX_GAMES)
+        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
+        self.autoreset = boolean("autoreset", autoreset)
+        keep_logs = boolean("keep_events", keep_events) or game.options.observe_history > 0
+        self.store = Store(game, self.size, keep_logs)
+        self._all = np.arange(self.size)
+        self._players = np.empty(self.size, np.int64)
+        self._observations = np.empty((self.size, game.layout.size), np.uint8)
+        self._masks = np.empty((self.size, game.num_actions), np.int8)
+        seed = checked_seed(seed)
+        self._random_key = mix(seed, int(Stream.RANDOM_ACTION))
+        self.reset(seeds=game_seeds(seed, self.size))
+
+    def __len__(self) -> int:
+        return self.size
+
+    @property
+    def observations(self) -> Bytes:
+        return _read_only(self._observations)
+
+    @property
+    def action_masks(self) -> Mask:
+        return _read_only(self._masks)
+
+    @property
+    def current_players(self) -> Ints:
+        return _read_only(self._players)
+
+    def step(
+        self, actions: ArrayLike, rows: ArrayLike | None = None
+    ) -> tuple[Floats, Bools, Bools]:
+        """Play one action in each game. If any is illegal, no game changes."""
+        chosen = self._distinct_rows(rows)
+        moves = integer_vector("actions", actions, len(chosen))
+        self._check_legal(chosen, moves)
+        game, store = self.game, self.store
+        if store.keeps_logs:
+            store.make_room(int(store.lengths.max()))
+        if game.options.observe_beliefs:
+            store.belief_cache()  # made now, so that two threads do not each make one
+        rewards = np.empty((len(chosen), game.num_players), np.float32)
+        terminated, truncated = np.empty((2, len(chosen)), np.bool_)
+
+        def work(share: slice) -> None:
+            game.engine.step_games(
+                *(store.memory, store.logs, store.lengths, chosen[share], moves[share]),
+                *(rewards[share], terminated[share], truncated[share], game.blank, self.autoreset),
+                *(self._players, self._observations, self._masks),
+            )
+            if game.appends_pieces:
+                observations = self._observations[chosen[share]]
+                store.append_pieces(chosen[share], self._players[chosen[share]], observations)
+                self._observations[chosen[share]] = observations
+
+        in_threads(work, len(chosen), self.threads)
+        return rewards, terminated, truncated
+
+    def random_actions(self, rows: ArrayLike | None = None) -> Ints:
+        """An even draw among each game's legal actions, from a stream of its own."""
+        chosen = self._rows(rows)
+        actions = np.empty(len(chosen), np.int64)
+        key = self._random_key = mix(self._random_key, 0)
+
+        def work(share: slice) -> None:
+            draw_actions(self._masks, chosen[share], key, actions[share])
+
+        in_threads(work, len(chosen), self.threads)
+        return actions
+
+    def reset(self, rows: ArrayLike | None = None, seeds: ArrayLike | None = None) -> None:
+        """Deal new games: those of `new_state(seed)` for each of `seeds`, or else each row's next."""
+        chosen = self._distinct_rows(rows)
+        if seeds is None:
+            fresh = self.seeds(chosen)
+            mix_each(fresh, int(Stream.NEXT_GAME), fresh)
+        else:
+            fresh = whole_numbers("seeds", seeds, 0, LOW_63_BITS, len(chosen))
+        self.store.reset(chosen, fresh)
+        self.refresh(chosen)
+
+    def load(self, states: Sequence[State], rows: ArrayLike | None = None) -> None:
+        """Fill games with copies of given states."""
+        chosen = self._distinct_rows(rows)
+        if len(states) != len(chosen):
+            raise ValueError(f"{len(chosen)} games need as many states, not {len(states)}")
+        for state in states:
+            if not isinstance(state, State) or state.game != self.game:
+                raise ValueError(f"every state must be one of {self.game!r}")
+        for row, state in zip(chosen.tolist(), states, strict=True):
+            state.copy_into(self.store, row)
+        self.refresh(chosen)
+
+    def copy_games(self, source: "Batch", source_rows: ArrayLike) -> None:
+        """Fill every game with a copy of one of `source`'s."""
+        if source.game != self.game or source.store.keeps_logs != self.store.keeps_logs:
+            raise ValueError("both batches must have the same game, options and keep_events")
+        chosen = whole_numbers("source_rows", source_rows, 0, source.size - 1, self.size)
+        store, original = self.store, source.store
+        store.memory, store.logs = original.memory[chosen], original.logs[chosen]
+        store.lengths = original.lengths[chosen]
+        self.refresh()
+
+    def state(self, row: int) -> State:
+        """A copy of one game. The batch must keep events."""
+        row = whole_number("row", row, 0, self.size - 1)
+        return State(Store.of_one(self.game, self.store.memory[row], self.store.log(row)))
+
+    def views(self, rows: ArrayLike | None = None, seats: ArrayLike | None = None) -> Views:
+        """What `seats` know, one in each game; by default, the seats that are to act."""
+        chosen = self._rows(rows)
+        if seats is None:
+            players = self._players[chosen]
+            if len(players) and players.min() == NOBODY:
+                raise ValueError(f"game {chosen[players.argmin()]} is over, so name a seat to view")
+            return Views(
+                self.store, chosen, players, self._observations[chosen], self._masks[chosen]
+            )
+        every = np.full(len(chosen), seats) if np.ndim(seats) == 0 else seats
+        players = whole_numbers("seats", every, 0, self.game.num_players - 1, len(chosen))
+        return Views(self.store, chosen, players, *self.store.observe(chosen, players))
+
+    def truth(self, rows: ArrayLike | None = None) -> Ints:
+        """The hidden facts that beliefs are about, as labels for a trainer: `[games, seats, k]`."""
+        return self.store.truth(self._rows(rows))
+
+    def seeds(self, rows: ArrayLike | None = None) -> Ints:
+        """The seed for which `new_state` deals each game."""
+        seeds: Ints = self.store.column("seed")[self._rows(rows)]
+        return seeds
+
+    def returns(self, rows: ArrayLike | None = None) -> Floats:
+        """Each player's sum of rewards in the present game."""
+        returns: Floats = self._by_player(rows, "tally", "returns")
+        return returns
+
+    def wins(self, rows: ArrayLike | None = None) -> Floats:
+        """Each player's share of the win: 0 until the game ends."""
+        wins: Floats = self._by_player(rows, "tally", "wins")
+        return wins
+
+    def points(self, rows: ArrayLike | None = None) -> Ints:
+        """Each player's score, in a game that keeps one."""
+        points: Ints = self._by_player(rows, "tally", "points")
+        return points
+
+    def starting_sides(self, rows: ArrayLike | None = None) -> Ints:
+        """The place in `game.sides` of the side on which each player starts. It is a secret."""
+        sides: Ints = self._by_player(rows, "starting_sides")
+        return sides
+
+    def winning_sides(self, rows: ArrayLike | None = None) -> Ints:
+        """The place in `game.sides` of the side that won, or -1."""
+        sides: Ints = self.store.column("table", "winning_side")[self._rows(rows)]
+        return sides
+
+    def refresh(self, rows: Ints | None = None) -> None:
+        """Rewrite the buffers after the store has changed."""
+        chosen = self._all if rows is None else rows
+        players = self.store.column("current_player")[chosen].astype(np.int64)
+        self._players[chosen] = players
+        self._observations[chosen], self._masks[chosen] = self.store.observe(chosen, players)
+
+    def _by_player(self, rows: ArrayLike | None, *path: str) -> Any:
+        return self.store.column(*path)[self._rows(rows), : self.game.num_players]
+
+    def _rows(self, rows: ArrayLike | None) -> Ints:
+        return self._all if rows is None else whole_numbers("rows", rows, 0, self.size - 1)
+
+    def _distinct_rows(self, rows: ArrayLike | None) -> Ints:
+        chosen = self._rows(rows)
+        ordered = rows is None or (chosen[1:] > chosen[:-1]).all()
+        if not ordered and len(np.unique(chosen)) < len(chosen):
+            raise ValueError("rows must not name a game twice")
+        return chosen
+
+    def _check_legal(self, rows: Ints, actions: Ints) -> None:
+        index = first_illegal(self._masks, self._players, rows, actions)
+        if index >= 0:
+            row, action = int(rows[index]), int(actions[index])
+            seat = int(self._players[row])
+            if not 0 <= action < self.game.num_actions:
+                last = self.game.num_actions - 1
+                raise ValueError(f"the action of game {row} must be from 0 to {last}, not {action}")
+            name = self.game.actions.name(action, seat)
+            raise ValueError(f"{name!r} (action {action}) is illegal for seat {seat} in game {row}")
+
+
+def _read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view

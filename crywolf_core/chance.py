@@ -1,0 +1,170 @@
+"""Random numbers as hashes of keys, so that no stream depends on what another has drawn."""
+
+import hashlib
+import secrets
+
+import numpy as np
+
+from crywolf_core.checks import whole_number
+from crywolf_core.compiler import Code, kernel
+from crywolf_core.primitives import LOW_63_BITS, reader, wrapping_multiply
+from crywolf_core.records import Floats, Ints, Mask, Record, field
+
+
+class Stream(Code):
+    """The purposes that the core draws for. A game numbers its own from `GAME` upward."""
+
+    BATCH_ROW = 0
+    NEXT_GAME = 1
+    POLICY = 2
+    RANDOM_ACTION = 3
+    SAMPLE = 4
+    GAME = 16
+
+
+class Dice(Record):
+    """A stream that remembers how far it has been drawn."""
+
+    key: int = field(kind=np.int64)
+
+
+class _EightFlags(Record):
+    bits: int = field(kind=np.int64)
+
+
+_eight_flags_at = reader(_EightFlags)
+
+
+def checked_seed(seed: object) -> int:
+    """A user's seed as a 63-bit key; `None` takes one from the operating system."""
+    if seed is None:
+        return secrets.randbits(63)
+    number = whole_number("seed", seed, 0)
+    if number <= LOW_63_BITS:
+        return number
+    return int.from_bytes(hashlib.blake2b(hex(number).encode(), digest_size=8).digest()) >> 1
+
+
+@kernel
+def _scramble(bits: int) -> int:
+    bits = wrapping_multiply(bits ^ (bits >> 30), 0x3F58476D1CE4E5B9)
+    bits = wrapping_multiply(bits ^ (bits >> 27), 0x14D049BB133111EB)
+    return bits ^ (bits >> 31)
+
+
+@kernel
+def mix(key: int, number: int) -> int:
+    """A new key from a key and a number, both at least 0."""
+    salt = wrapping_multiply(int(number) ^ 0x2545F4914F6CDD1D, 0x1E3779B97F4A7C15)
+    return _scramble(_scramble(int(key) ^ 0x5851F42D4C957F2D) ^ salt)
+
+
+@kernel
+def below(key: int, count: int) -> int:
+    """The key as an even draw from `range(count)`."""
+    return (int(key) >> 20) * int(count) >> 43
+
+
+@kernel
+def fraction(key: int) -> float:
+    """The key as an even draw from [0, 1)."""
+    return (int(key) >> 10) / 2.0**53
+
+
+@kernel
+def next_key(dice: Dice) -> int:
+    dice.key = mix(dice.key, 0)
+    return int(dice.key)
+
+
+@kernel
+def roll(dice: Dice, count: int) -> int:
+    return below(next_key(dice), count)
+
+
+@kernel
+def shuffle(dice: Dice, cards: Ints, start: int, stop: int) -> None:
+    """Shuffle `cards[start:stop]`."""
+    for last in range(stop - 1, start, -1):
+        other = start + roll(dice, last - start + 1)
+        cards[last], cards[other] = cards[other], cards[last]
+
+
+@kernel
+def draw_kind(dice: Dice, counts: Ints) -> int:
+    """The kind of a card drawn evenly from a pile that has `counts` of each kind."""
+    total = 0
+    for count in counts:
+        total += int(count)
+    place = roll(dice, total)
+    kind = 0
+    while place >= counts[kind]:
+        place -= int(counts[kind])
+        kind += 1
+    return kind
+
+
+@kernel
+def weighted_index(key: int, weights: Floats) -> int:
+    """An index drawn in proportion to `weights`; never one whose weight is 0."""
+    total = 0.0
+    for weight in weights:
+        total += float(weight)
+    left, chosen = fraction(key) * total, 0
+    for index in range(len(weights)):
+        if weights[index] > 0:
+            chosen = index
+            left -= float(weights[index])
+            if left < 0:
+                break
+    return chosen
+
+
+@kernel
+def _count_eight(mask: Mask, start: int) -> int:
+    return wrapping_multiply(_eight_flags_at(mask, start).bits, 0x0101010101010101) >> 56
+
+
+@kernel
+def random_legal_action(key: int, mask: Mask) -> int:
+    """An even draw among a contiguous mask's ones, counted eight at a time; 0 if it has none."""
+    whole = len(mask) - len(mask) % 8
+    count = 0
+    for start in range(0, whole, 8):
+        count += _count_eight(mask, start)
+    for action in range(whole, len(mask)):
+        count += int(mask[action])
+    skip, first = below(key, count), 0
+    while first < whole and skip >= _count_eight(mask, first):
+        skip -= _count_eight(mask, first)
+        first += 8
+    for action in range(first, len(mask)):
+        skip -= int(mask[action])
+        if skip < 0:
+            return action
+    return 0
+
+
+@kernel
+def mix_each(keys: Ints, number: int, mixed: Ints) -> None:
+    for index in range(len(keys)):
+        mixed[index] = mix(keys[index], number)
+
+
+@kernel
+def _fill_seeds(seed: int, first: int, seeds: Ints) -> None:
+    for index in range(len(seeds)):
+        number = first + index
+        seeds[index] = mix(mix(seed, Stream.BATCH_ROW), number) if number else seed
+
+
+def game_seeds(seed: int, count: int, first: int = 0) -> Ints:
+    """The seeds of the games numbered from `first` under `seed`. Game 0 has `seed` itself."""
+    seeds = np.empty(count, np.int64)
+    _fill_seeds(checked_seed(seed), first, seeds)
+    return seeds
+
+
+def next_seed(seed: int) -> int:
+    """The seed of the game that follows, when a batch or an env is reset without one."""
+    return mix(seed, int(Stream.NEXT_GAME))

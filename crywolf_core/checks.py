@@ -1,0 +1,94 @@
+"""Checks on what users pass in. Compiled code trusts its indices, so everything goes through here."""
+
+import difflib
+import operator
+import reprlib
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from crywolf_core.records import Ints
+
+
+def shown(value: object) -> str:
+    """A value as a message shows it: never long, however large it is."""
+    if isinstance(value, int) and abs(value) > 10**30:
+        return "a huge number"
+    return repr(value[:80]) if isinstance(value, str) else reprlib.repr(value)
+
+
+def suggestion(word: object, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, or all of them."""
+    known = list(choices)
+    close = difflib.get_close_matches(word[:80].lower(), known, 1) if isinstance(word, str) else []
+    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
+
+
+def whole_number(what: str, value: Any, low: int, high: int | None = None) -> int:
+    try:
+        if isinstance(value, bool | np.bool_):
+            raise TypeError
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{what} must be a whole number, not {shown(value)}") from None
+    if number < low or (high is not None and number > high):
+        bounds = f"at least {low}" if high is None else f"from {low} to {high}"
+        raise ValueError(f"{what} must be {bounds}, not {shown(number)}")
+    return number
+
+
+def whole_numbers(what: str, values: Any, low: int, high: int, count: int | None = None) -> Ints:
+    """`values` as a contiguous int64 vector."""
+    array = integer_vector(what, values, count)
+    if len(array) and (array.min() < low or array.max() > high):
+        stray = array[(array < low) | (array > high)][0]
+        raise ValueError(f"{what} must be from {low} to {high}, not {stray}")
+    return array
+
+
+def integer_vector(what: str, values: Any, count: int | None = None) -> Ints:
+    array = np.asarray(values)
+    if array.dtype.kind not in "iu" and array.size:
+        raise TypeError(f"{what} must be whole numbers, not {array.dtype}")
+    if array.ndim != 1 or (count is not None and len(array) != count):
+        wanted = "one dimension" if count is None else f"shape ({count},)"
+        raise ValueError(f"{what} must have {wanted}, not shape {array.shape}")
+    if array.dtype == np.int64 and array.flags.carray:
+        return array
+    return np.array(array, np.int64)
+
+
+def boolean(what: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{what} must be true or false, not {shown(value)}")
+    return bool(value)
+
+
+def one_of(what: str, value: object, choices: Collection[str]) -> str:
+    """The choice that `value` names, in any letter case."""
+    if not isinstance(value, str):
+        raise TypeError(f"{what} must be a name, not {shown(value)}; {suggestion(value, choices)}")
+    name = value.strip().lower()
+    if name not in choices:
+        raise ValueError(f"{what}: {shown(value)} is unknown; {suggestion(value, choices)}")
+    return name
+
+
+def list_of(what: str, value: object, count: int | None = None) -> list[Any]:
+    if isinstance(value, np.ndarray) and value.ndim:
+        value = list(value)
+    if not isinstance(value, list | tuple):
+        raise TypeError(f"{what} must be a list, not {shown(value)}")
+    if count is not None and len(value) != count:
+        raise ValueError(f"{what} must have {count} entries, not {len(value)}")
+    return list(value)
+
+
+def known_keys(what: str, value: object, keys: Collection[str]) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise TypeError(f"{what} must be a mapping, not {shown(value)}")
+    checked = {one_of(f"{what} key", key, keys): entry for key, entry in value.items()}
+    if len(checked) < len(value):
+        raise ValueError(f"{what} has the same key twice, in different letter case")
+    return checked

@@ -1,0 +1,137 @@
+"""The one way in which the project calls Numba.
+
+With `NUMBA_DISABLE_JIT=1` every decorator here leaves plain Python, for debuggers and coverage.
+"""
+
+import contextlib
+import functools
+import hashlib
+import re
+import sys
+from collections.abc import Callable
+from enum import EnumType, IntEnum
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event, types
+from numba.extending import typeof_impl
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+COMPILING = not cast(Any, numba.config).DISABLE_JIT
+_IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+class _CodeType(EnumType):
+    """Lets Numba tell our enumerations from others."""
+
+
+class Code(IntEnum, metaclass=_CodeType):
+    """An `IntEnum` whose members are plain integers to compiled code, so they can index arrays."""
+
+    @property
+    def label(self) -> str:
+        """The name that actions, positions and files use."""
+        return self.name.lower()
+
+
+typeof_impl.register(_CodeType)(lambda codes, _context: types.Module(codes))
+typeof_impl.register(Code)(lambda _member, _context: types.int64)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that allocates nothing, and so needs no reference counting."""
+    return _compile(function, source_digest(function.__module__), allocates=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """Compile a function that makes arrays."""
+    return _compile(function, source_digest(function.__module__), allocates=True)
+
+
+def specialise(template: Function, owner: str, names: dict[str, Any]) -> Function:
+    """Compile a copy of `template` in which the globals `names` are those of the module `owner`.
+
+    Passing the functions as arguments would be simpler, but Numba never caches such a call.
+    """
+    copy = FunctionType(template.__code__, {**template.__globals__, **names}, template.__name__)
+    digest = source_digest(template.__module__) + source_digest(owner)
+    return _compile(cast(Function, copy), digest, allocates=False)
+
+
+@functools.cache
+def source_digest(module: str) -> str:
+    """A digest of a module's source and of all the project's modules that it imports."""
+    package = module.partition(".")[0]
+    digest = hashlib.blake2b(digest_size=5)
+    found, pending = {module}, [module]
+    while pending:
+        source, imports = _read_module(pending.pop())
+        digest.update(source)
+        for name in imports:
+            top = name.partition(".")[0]
+            ours = top == package or top.startswith("crywolf") or top.endswith("_env")
+            if ours and "." in name and name in sys.modules and name not in found:
+                found.add(name)
+                pending.append(name)
+    return digest.hexdigest()
+
+
+@functools.cache
+def _read_module(module: str) -> tuple[bytes, list[str]]:
+    """A module's source, and every name in its `from` imports that could be a module."""
+    file = getattr(sys.modules[module], "__file__", None)
+    source = Path(file).read_bytes() if file else b""
+    imports = []
+    for parent, names in _IMPORT.findall(source.decode()):
+        if "." in parent:
+            imports.append(parent)
+        else:
+            imports += [f"{parent}.{name}" for name in re.findall(r"\w+", names)]
+    return source, imports
+
+
+def _compile(function: Function, digest: str, *, allocates: bool) -> Function:
+    if not COMPILING:
+        return function
+    # Numba's cache watches only the function's own file; a new name makes it see the others.
+    function.__qualname__ = f"{function.__name__}_{digest}"
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher = numba.njit(_nrt=allocates, **options)(function)
+    with contextlib.suppress(RuntimeError):  # nowhere to write: compile in every process
+        dispatcher.enable_caching()
+    _widen_integer_arguments(dispatcher)
+    return cast(Function, dispatcher)
+
+
+def _widen_integer_arguments(dispatcher: Any) -> None:
+    """Compile once for all integer types, and not again for each width and each literal."""
+    resolve = dispatcher.get_call_template
+
+    def widened(arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        plain = [
+            types.int64 if isinstance(a, types.Integer) else types.unliteral(a) for a in arguments
+        ]
+        return resolve(tuple(plain), keywords)
+
+    dispatcher.get_call_template = widened
+    dispatcher.is_crywolf_kernel = True
+
+
+class _CompileNotice(event.Listener):
+    """Says once why a first run is slow."""
+
+    said = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.said and hasattr(event.data["dispatcher"], "is_crywolf_kernel"):
+            self.said = True
+            print("crywolf: compiling, which happens once and may take a minute", file=sys.stderr)
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,129 @@
+"""A game with its options fixed: the maker of states and batches."""
+
+import copy
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from crywolf_core.actions import Actions
+from crywolf_core.batch import Batch
+from crywolf_core.chance import checked_seed
+from crywolf_core.compiler import Code
+from crywolf_core.engine import Engine
+from crywolf_core.events import Event
+from crywolf_core.layout import Layout
+from crywolf_core.options import Options
+from crywolf_core.records import Floats, Ints, Record, Seat
+from crywolf_core.state import State
+from crywolf_core.store import FIRST_ROW, Store
+from crywolf_core.world import NOBODY
+
+
+class Game(ABC):
+    """A game's package subclasses this, with the class attributes and the abstract methods."""
+
+    name: ClassVar[str]
+    version: ClassVar[int]  # of the observation layout and the action numbers
+    engine: ClassVar[Engine]
+    options_type: ClassVar[type[Options]]
+    observation_parts: ClassVar[tuple[type[Record], type[Record], type[Record]]]
+    plain_actions: ClassVar[Sequence[str]]
+    targeted_actions: ClassVar[Sequence[str]]
+    event_kinds: ClassVar[type[Code]]
+    event_bounds: ClassVar[tuple[int, int]]  # the largest detail and amount
+    belief_names: ClassVar[tuple[str, ...]]
+    beliefs_are_exclusive: ClassVar[bool]  # whether each seat's row sums to 1
+    sides: ClassVar[tuple[str, ...]] = ()  # the teams, if the game has any
+
+    def __init__(self, **options: Any) -> None:
+        self.options = self.options_type.checked(options)
+        self.num_players = self.options.num_players
+        self.blank = np.zeros(self.engine.world.size, np.uint8)
+        table = self.engine.world.over(self.blank).table
+        table.num_players = table.num_seats = self.num_players
+        table.winning_side = NOBODY
+        self.write_options(table)
+        self.num_seats = int(table.num_seats)
+        self.actions = Actions(self.plain_actions, self.targeted_actions, self.num_seats)
+        self.num_actions = self.actions.size
+        self.layout = Layout(*self.observation_parts, self.num_seats)
+        if self.options.observe_beliefs:
+            self.layout.add_beliefs(self.belief_names)
+        if events := self.options.observe_history:
+            self.layout.add_history(events, len(self.event_kinds), *self.event_bounds)
+        self.appends_pieces = self.layout.size > self.layout.base_size
+
+    def new_state(
+        self, seed: int | None = None, position: Mapping[str, Any] | None = None
+    ) -> State:
+        """A new game, dealt from `seed`, or set up as `position` says."""
+        seed = checked_seed(seed)
+        store = Store(self, 1, keep_logs=True)
+        if position is None:
+            store.reset(FIRST_ROW, np.array([seed]))
+        else:
+            store.memory[0] = self.blank
+            world = store.world(0)
+            world.seed = seed
+            self.write_position(world, position, store.flush_events)
+            store.flush_events()
+        return State(store, start=(seed, copy.deepcopy(position)))
+
+    def batch(
+        self,
+        size: int,
+        seed: int | None = None,
+        threads: int = 1,
+        autoreset: bool = True,
+        keep_events: bool = False,
+    ) -> Batch:
+        """Many games stepped together. `keep_events` keeps their logs, for text and whole states."""
+        return Batch(self, size, seed, threads, autoreset, keep_events)
+
+    def with_options(self, **options: Any) -> Self:
+        return type(self)(**{**self.options.as_dict(), **options})
+
+    def alarms(self, truth: Ints, starting_sides: Ints, wins: Floats) -> dict[str, float]:
+        """Figures about finished games that show when training has found a degenerate way to play."""
+        return {}
+
+    @abstractmethod
+    def write_options(self, table: Any) -> None:
+        """Put the options into a blank table."""
+
+    @abstractmethod
+    def write_position(
+        self, world: Any, position: Mapping[str, Any], flush: Callable[[], None], /
+    ) -> None:
+        """Check a position and start the blank `world` from it. `flush` makes room for events."""
+
+    @abstractmethod
+    def read_position(self, world: Any, events: list[Event], /) -> dict[str, Any]:
+        """Describe the table as it stands."""
+
+    @abstractmethod
+    def narrate(self, events: Sequence[Event], viewer: Seat | None) -> list[str]:
+        """Lines of English for some events, with "you" for the viewer."""
+
+    @abstractmethod
+    def retell(self, world: Any, seat: Seat, seen: list[Event], /) -> list[Event]:
+        """The log of a sampled world: what `seat` saw, and what the others would have."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(type(self), **self.options.as_dict()), ()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and other.options == self.options
+
+    def __hash__(self) -> int:
+        return hash(self.options)
+
+    def __repr__(self) -> str:
+        options = ", ".join(f"{name}={value!r}" for name, value in self.options.as_dict().items())
+        return f"{type(self).__module__.partition('.')[0]}.Game({options})"

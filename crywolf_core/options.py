@@ -1,0 +1,47 @@
+"""A game's options, declared once for checking, for files and for the manual."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any, Self
+
+from crywolf_core.checks import boolean, one_of, suggestion, whole_number
+
+MAX_HISTORY = 1024
+
+
+def option(default: Any, meaning: str, allowed: range | tuple[str, ...] | None = None) -> Any:
+    """A number within a range, one of some names, or else a boolean."""
+    return dataclasses.field(default=default, metadata={"meaning": meaning, "allowed": allowed})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The options that every game has."""
+
+    num_players: int
+    observe_beliefs: bool = option(False, "append the exact posterior to the observation")
+    observe_history: int = option(
+        0, "append this many of the seat's latest events", range(MAX_HISTORY + 1)
+    )
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            value, allowed = getattr(self, field.name), field.metadata["allowed"]
+            if isinstance(allowed, range):
+                value = whole_number(field.name, value, allowed[0], allowed[-1])
+            elif allowed:
+                value = one_of(field.name, value, allowed)
+            else:
+                value = boolean(field.name, value)
+            object.__setattr__(self, field.name, value)
+
+    @classmethod
+    def checked(cls, given: dict[str, Any]) -> Self:
+        names = [field.name for field in dataclasses.fields(cls)]
+        for name in given:
+            if name not in names:
+                raise TypeError(f"there is no option {name!r}; {suggestion(name, names)}")
+        return cls(**given)
+
+    def as_dict(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)

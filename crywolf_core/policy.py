@@ -1,0 +1,65 @@
+"""The interface of anything that plays."""
+
+import numpy as np
+
+from crywolf_core.chance import Stream, checked_seed, mix, mix_each
+from crywolf_core.game import Game
+from crywolf_core.records import Floats, Ints
+from crywolf_core.view import View, Views
+
+
+class Policy:
+    """Override `act`, `act_batch` or both. One object may play many seats of many games.
+
+    A policy with a memory keeps it by `(views.rows[i], views.seats[i])` and drops it in `reset`.
+    """
+
+    #: Whether it reads `text`, `history` or `sample`, for which a batch must keep events.
+    needs_events = True
+    #: Whether it is kept for evaluation, so that trainers refuse it as an opponent.
+    held_out = False
+
+    def __init__(self, game: Game, seed: int | None = 0) -> None:
+        self.game = game
+        self.seed = checked_seed(seed)
+        self._key = mix(self.seed, int(Stream.POLICY))
+
+    def act(self, view: View) -> int:
+        """A legal action for a seat that is to act."""
+        if type(self).act_batch is Policy.act_batch:
+            raise NotImplementedError(f"{type(self).__name__} must define act or act_batch")
+        if not isinstance(view, View):
+            raise TypeError(f"a policy acts on state.view(seat), not on a {type(view).__name__}")
+        if not view.action_mask.any():
+            raise ValueError(f"seat {view.seat} is not to act")
+        self._key = mix(self._key, 0)
+        return int(self.act_batch(view.as_views(self._key))[0])
+
+    def act_batch(self, views: Views) -> Ints:
+        """A legal action for each view."""
+        return np.array([self.act(view) for view in views], np.int64)
+
+    def reset(self, rows: Ints) -> None:
+        """Forget the games `rows`, where new ones now begin. A lone game is row 0."""
+
+    def beliefs(self, views: Views) -> Floats | None:
+        """Its own beliefs, in the shape and order of `views.beliefs()`, if it has any."""
+        return None
+
+    def random_keys(self, views: Views) -> Ints:
+        """A random 63-bit number for each view, fixed by the seed and the decision."""
+        keys = np.empty(len(views), np.int64)
+        mix_each(views.keys, self.seed, keys)
+        return keys
+
+    def check_views(self, views: Views) -> None:
+        """Refuse views of another game or table size, which compiled code would misread."""
+        theirs, ours = views.game, self.game
+        if theirs is not ours and (theirs.name, theirs.num_players) != (
+            ours.name,
+            ours.num_players,
+        ):
+            raise ValueError(
+                f"this policy was loaded for {ours.name} with {ours.num_players} players, "
+                f"not for {theirs.name} with {theirs.num_players}"
+            )

@@ -1,0 +1,117 @@
+"""Finds games and policies by name, through entry points that any package can add to."""
+
+import functools
+import importlib
+import inspect
+import os
+import re
+import sys
+from collections.abc import Callable
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from crywolf_core.checks import one_of, shown, suggestion
+from crywolf_core.game import Game
+from crywolf_core.policy import Policy
+from crywolf_core.records import Ints
+from crywolf_core.view import View, Views
+
+GAMES = "crywolf.games"  # name = a Game class
+POLICIES = "crywolf.policies"  # name = f(game, seed); "name.game" serves one game alone
+POLICY_FILES = "crywolf.policy_files"  # a file's suffix, or "folder" = f(path, game, seed)
+
+PolicySource = str | os.PathLike[str] | Policy | Callable[..., Any]
+_IMPORT_PATH = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")
+
+
+@functools.cache
+def registered(group: str) -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group=group)}
+
+
+def game_names() -> list[str]:
+    return list(registered(GAMES))
+
+
+def make_game(name: str, /, **options: Any) -> Game:
+    game: Game = registered(GAMES)[one_of("game", name, game_names())].load()(**options)
+    return game
+
+
+def policy_names(game: Game) -> list[str]:
+    """The registered policies that play `game`."""
+    parts = (name.partition(".") for name in registered(POLICIES))
+    return sorted({name for name, _, only_for in parts if only_for in ("", game.name)})
+
+
+def load_policy(source: PolicySource, game: Game, seed: int | None = 0) -> Policy:
+    """The policy for a name, a file, a run folder, `module:attribute`, a class or a function."""
+    if not isinstance(game, Game):
+        raise TypeError(f"game must be a Game, such as wolf_env.Game(), not {shown(game)}")
+    if not isinstance(source, str | os.PathLike):
+        return _as_policy(source, game, seed)
+    name = os.fspath(source)
+    if isinstance(source, str):
+        for key in (f"{name.lower()}.{game.name}", name.lower()):
+            if key in registered(POLICIES):
+                return _as_policy(registered(POLICIES)[key].load()(game, seed), game, seed)
+    if name and os.path.exists(name):
+        return _from_file(Path(name), game, seed)
+    if _IMPORT_PATH.fullmatch(name):
+        return _as_policy(_imported(name), game, seed)
+    hint = suggestion(name, policy_names(game))
+    raise ValueError(f"{name!r} is no {game.name} policy, file or module:attribute; {hint}")
+
+
+def _from_file(path: Path, game: Game, seed: int | None) -> Policy:
+    kind = "folder" if path.is_dir() else path.suffix.lower().lstrip(".")
+    readers = registered(POLICY_FILES)
+    if kind not in readers:
+        kinds = ", ".join(f".{suffix}" for suffix in readers if suffix != "folder")
+        raise ValueError(
+            f"{path} is not a policy: expected a run folder or a file ending in {kinds}"
+        )
+    policy: Policy = readers[kind].load()(path, game, seed)
+    return policy
+
+
+def _imported(name: str) -> Any:
+    module, _, attribute = name.partition(":")
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())  # a console script does not look there
+    try:
+        return functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
+    except (ImportError, AttributeError) as error:
+        raise ValueError(f"cannot load the policy {name!r}: {error}") from error
+
+
+def _as_policy(source: Any, game: Game, seed: int | None) -> Policy:
+    if inspect.isclass(source):
+        source = source(game, seed) if inspect.signature(source).parameters else source()
+    if isinstance(source, Policy):
+        return source
+    if hasattr(source, "as_policy"):
+        return _as_policy(source.as_policy(game, seed), game, seed)
+    choose = getattr(source, "act", source)
+    if not callable(choose):
+        raise TypeError(
+            f"a policy is a name, a Policy or a function of a view, not {shown(source)}"
+        )
+    return FunctionPolicy(choose, game, seed)
+
+
+class FunctionPolicy(Policy):
+    """A function from a view to an action's number or name."""
+
+    def __init__(self, choose: Callable[[View], int | str], game: Game, seed: int | None) -> None:
+        super().__init__(game, seed)
+        self.choose = choose
+
+    def act(self, view: View) -> int:
+        return self.game.actions.number(self.choose(view), view.seat)
+
+    def act_batch(self, views: Views) -> Ints:
+        return np.array([self.act(view) for view in views], np.int64)

@@ -1,0 +1,32 @@
+"""The render modes of the envs. They show what an onlooker sees, and no secrets."""
+
+import warnings
+from typing import Any
+
+from crywolf_core.checks import one_of
+from crywolf_core.state import State
+
+RENDER_MODES = ("ansi", "human")
+
+
+class Renderer:
+    """`ansi` returns the game so far in words; `human` prints what is new."""
+
+    def __init__(self, mode: str | None) -> None:
+        self.mode = None if mode is None else one_of("render_mode", mode, RENDER_MODES)
+        self._printed = 0
+
+    def restart(self) -> None:
+        self._printed = 0
+
+    def render(self, state: State) -> Any:
+        if self.mode is None:
+            warnings.warn("render() draws nothing unless the env has a render_mode", stacklevel=3)
+            return None
+        if self.mode == "ansi":
+            return state.text(secrets=False)
+        events = state.events(secrets=False)
+        for line in state.game.narrate(events[self._printed :], None):
+            print(line)
+        self._printed = len(events)
+        return None

@@ -1,0 +1,152 @@
+"""One game in progress."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from crywolf_core.checks import whole_number
+from crywolf_core.events import Event, as_events, seen_by
+from crywolf_core.loops import REFUSED
+from crywolf_core.records import Bytes, Floats, Ints, Mask, Seat
+from crywolf_core.store import FIRST_ROW, LOG_HEADROOM, Store
+from crywolf_core.view import View
+from crywolf_core.world import NOBODY, World
+
+Start = tuple[int, Mapping[str, Any] | None]
+
+
+class State:
+    """The whole truth about one game. Give policies `view(seat)`, never this.
+
+    `start` is the seed and position that it began from, and `moves` each (seat, action) since.
+    A sampled state has no `start`.
+    """
+
+    def __init__(self, store: Store, start: Start | None = None) -> None:
+        self.game = store.game
+        self.start = start
+        self.moves: list[tuple[Seat, int]] = []
+        self._store = store
+        self._step_game = self.game.engine.step_game
+        world = self.game.engine.world
+        memory = store.memory[0]
+        self._returns = memory[world.offset_of("tally") :][: 8 * self.game.num_players].view(
+            np.float64
+        )
+        self._player = int(memory.view(np.int8)[world.offset_of("current_player")])
+        observations, masks = store.observe(FIRST_ROW, np.array([self._player]))
+        self._observation, self._mask = observations[0], masks[0]
+        self._unchecked_steps = 0
+
+    @property
+    def current_player(self) -> Seat | None:
+        return None if self._player == NOBODY else self._player
+
+    @property
+    def is_over(self) -> bool:
+        return self._player == NOBODY
+
+    @property
+    def is_truncated(self) -> bool:
+        """Whether the game was stopped by its limit on turns."""
+        return bool(self.record.table.truncated)
+
+    @property
+    def record(self) -> World:
+        """The engine's own record, for tests and debugging. Its fields are not a stable interface."""
+        return self._store.world(0)
+
+    def legal_actions(self) -> list[int]:
+        actions: list[int] = self._mask.nonzero()[0].tolist()
+        return actions
+
+    def action_name(self, action: int) -> str:
+        return self.game.actions.name(action, self._actor())
+
+    def apply(self, action: int | str) -> None:
+        """Play an action, given by number or by name. An illegal one raises and changes nothing."""
+        seat, store = self._actor(), self._store
+        number = self.game.actions.number(action, seat)
+        if not self._unchecked_steps:
+            store.make_room(int(store.lengths[0]))
+            self._unchecked_steps = (store.logs.shape[1] - int(store.lengths[0])) // LOG_HEADROOM
+        player = self._step_game(
+            store.memory, store.logs, store.lengths, number, self._observation, self._mask
+        )
+        if player == REFUSED:
+            legal = ", ".join(map(self.action_name, self.legal_actions()))
+            name = self.action_name(number)
+            raise ValueError(
+                f"{name!r} (action {number}) is illegal; seat {seat} may play: {legal}"
+            )
+        self._player = player
+        self._unchecked_steps -= 1
+        self.moves.append((seat, number))
+
+    def returns(self) -> Floats:
+        """Each player's sum of rewards so far."""
+        return self._returns.copy()
+
+    def view(self, seat: Seat) -> View:
+        """All that `seat` knows now. It does not change as the game goes on."""
+        return View(self._store, 0, self._seat(seat))
+
+    def observe(self, seat: Seat) -> tuple[Bytes, Mask]:
+        """The view's observation and action mask, without the cost of the rest."""
+        if seat == self._player != NOBODY and not self.game.appends_pieces:
+            return self._observation.copy(), self._mask.copy()
+        observations, masks = self._store.observe(FIRST_ROW, np.array([self._seat(seat)]))
+        return observations[0], masks[0]
+
+    def position(self) -> dict[str, Any]:
+        """The table as it stands. It is no save file: what the seats remember is not in it."""
+        return self.game.read_position(self.record, self.events())
+
+    def truth(self) -> Ints:
+        """What beliefs are about: zeros and ones, in their shape."""
+        truth: Ints = self._store.truth(FIRST_ROW)[0]
+        return truth
+
+    def events(self, secrets: bool = True) -> list[Event]:
+        """Everything that has happened, or only what was public."""
+        log = self._store.log(0)
+        return as_events(log if secrets else seen_by(log, None))
+
+    def text(self, secrets: bool = True) -> str:
+        """The game so far in words, with all cards open or as an onlooker saw it."""
+        return "\n".join(self.game.narrate(self.events(secrets), None))
+
+    def clone(self) -> "State":
+        """An independent copy, with the same chance ahead of it."""
+        return _restore(*self._contents())
+
+    def copy_into(self, store: Store, row: int) -> None:
+        store.put(row, self._store.memory[0], self._store.log(0))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, self._contents()
+
+    def __str__(self) -> str:
+        return self.text(secrets=False)
+
+    def _contents(self) -> tuple[Any, ...]:
+        return self.game, self._store.memory[0], self._store.log(0), self.start, self.moves
+
+    def _actor(self) -> Seat:
+        if self._player == NOBODY:
+            raise ValueError("the game is over, so nobody is to act")
+        return self._player
+
+    def _seat(self, seat: object) -> Seat:
+        return whole_number("seat", seat, 0, self.game.num_players - 1)
+
+
+def _restore(
+    game: Any, memory: Bytes, log: Ints, start: Start | None, moves: list[tuple[Seat, int]]
+) -> State:
+    if len(memory) != game.engine.world.size:
+        raise ValueError("this state was pickled by another version of crywolf; use a replay")
+    state = State(Store.of_one(game, memory, log), start)
+    state.moves = list(moves)
+    return state

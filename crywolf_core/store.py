@@ -1,0 +1,132 @@
+"""The memory of some games: their records and, if kept, their logs. State, View and Batch share it."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from crywolf_core.compiler import kernel
+from crywolf_core.events import LOG_COLUMNS, write_histories
+from crywolf_core.layout import CERTAIN, Layout
+from crywolf_core.loops import append_events
+from crywolf_core.records import Bytes, Floats, Ints, Mask
+from crywolf_core.world import MAX_EVENTS_A_STEP, NOBODY, World, seat_after
+
+if TYPE_CHECKING:
+    from crywolf_core.game import Game
+
+FIRST_ROW = np.zeros(1, np.int64)
+# A step that ends a game also deals the next, but it empties the log first.
+LOG_HEADROOM = MAX_EVENTS_A_STEP
+
+
+class Store:
+    """Its methods trust their arguments: callers check what users give."""
+
+    def __init__(self, game: "Game", size: int, keep_logs: bool) -> None:
+        self.game = game
+        self.memory = np.zeros((size, game.engine.world.size), np.uint8)
+        self.logs: Ints = np.zeros((size, 2 * LOG_HEADROOM * keep_logs, LOG_COLUMNS), np.int16)
+        self.lengths = np.zeros(size, np.int64)
+        self._belief_cache: tuple[Ints, Floats] | None = None
+
+    @classmethod
+    def of_one(cls, game: "Game", memory: Bytes, log: Ints) -> "Store":
+        store = cls(game, 1, keep_logs=True)
+        store.put(0, memory, log)
+        return store
+
+    @property
+    def keeps_logs(self) -> bool:
+        return bool(self.logs.shape[1])
+
+    def world(self, row: int) -> World:
+        return self.game.engine.world.over(self.memory[row])
+
+    def column(self, *path: str) -> Any:
+        """One field of every game's record, sharing its memory."""
+        column = self.memory.view(self.game.engine.world.dtype)[:, 0]
+        for name in path:
+            column = column[name]
+        return column
+
+    def log(self, row: int) -> Ints:
+        if not self.keeps_logs:
+            raise ValueError("this batch keeps no events; make it with keep_events=True")
+        return self.logs[row, : self.lengths[row]]
+
+    def put(self, row: int, memory: Bytes, log: Ints) -> None:
+        self.memory[row] = memory
+        if self.keeps_logs:
+            self.make_room(len(log))
+            self.logs[row, : len(log)] = log
+            self.lengths[row] = len(log)
+
+    def make_room(self, longest: int) -> None:
+        """Make sure that a log of `longest` events can take one more step."""
+        size, capacity, _ = self.logs.shape
+        if longest + LOG_HEADROOM > capacity:
+            logs = np.zeros((size, (longest + LOG_HEADROOM) * 3 // 2, LOG_COLUMNS), np.int16)
+            logs[:, :capacity] = self.logs
+            self.logs = logs
+
+    def flush_events(self) -> None:
+        """Move the first game's pending events to its log."""
+        self.make_room(int(self.lengths[0]))
+        append_events(self.world(0), self.logs, self.lengths, 0)
+
+    def reset(self, rows: Ints, seeds: Ints) -> None:
+        game = self.game
+        game.engine.reset_games(self.memory, self.logs, self.lengths, rows, game.blank, seeds)
+
+    def observe(self, rows: Ints, seats: Ints) -> tuple[Bytes, Mask]:
+        game = self.game
+        observations = np.empty((len(rows), game.layout.size), np.uint8)
+        masks = np.empty((len(rows), game.num_actions), np.int8)
+        game.engine.observe_games(self.memory, rows, seats, observations, masks)
+        if game.appends_pieces:
+            self.append_pieces(rows, seats, observations)
+        return observations, masks
+
+    def append_pieces(
+        self, rows: Ints, seats: Ints, observations: Bytes, layout: Layout | None = None
+    ) -> None:
+        """Write the optional parts of observations whose base is written."""
+        parts = (layout or self.game.layout).parts
+        if "beliefs" in parts:
+            beliefs = self.beliefs(rows, np.maximum(seats, 0))
+            write_belief_bytes(beliefs, seats, observations, parts["beliefs"].offset)
+        if "history" in parts:
+            self.log(0)  # refuses if none is kept
+            start, num_seats = parts["history"].offset, self.game.num_seats
+            write_histories(self.logs, self.lengths, rows, seats, num_seats, observations, start)
+
+    def beliefs(self, rows: Ints, seats: Ints) -> Floats:
+        digests, cache = self.belief_cache()
+        self.game.engine.update_beliefs(self.memory, rows, seats, digests, cache)
+        return cache[rows, seats]
+
+    def belief_cache(self) -> tuple[Ints, Floats]:
+        if self._belief_cache is None:
+            game = self.game
+            viewers = (len(self.memory), game.num_players)
+            beliefs = np.zeros((*viewers, game.num_seats, len(game.belief_names)))
+            self._belief_cache = np.full(viewers, -1, np.int64), beliefs
+        return self._belief_cache
+
+    def truth(self, rows: Ints) -> Ints:
+        truth = np.zeros((len(rows), self.game.num_seats, len(self.game.belief_names)), np.int8)
+        self.game.engine.truths(self.memory, rows, truth)
+        return truth
+
+
+@kernel
+def write_belief_bytes(beliefs: Floats, seats: Ints, observations: Bytes, start: int) -> None:
+    """Write beliefs as the observation has them: as bytes, with the observer first."""
+    _, num_seats, width = beliefs.shape
+    for index in range(len(seats)):
+        scale = 0 if seats[index] == NOBODY else CERTAIN
+        for row in range(num_seats):
+            seat = seat_after(max(seats[index], 0), row, num_seats)
+            for column in range(width):
+                byte = int(beliefs[index, seat, column] * scale + 0.5)
+                observations[index, start + row * width + column] = byte

@@ -1,0 +1,166 @@
+"""What a seat knows: all that a policy ever gets."""
+
+import functools
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crywolf_core.chance import checked_seed, game_seeds
+from crywolf_core.events import HISTORY_COLUMNS, Event, as_events, as_log, seen_by
+from crywolf_core.layout import Layout
+from crywolf_core.records import Bytes, Floats, Ints, Mask, Seat
+from crywolf_core.store import FIRST_ROW, Store
+
+if TYPE_CHECKING:
+    from crywolf_core.batch import Batch
+    from crywolf_core.state import State
+
+
+class View:
+    """One seat's knowledge at one moment. It holds a copy of that, and nothing else of the game."""
+
+    def __init__(self, source: Store, row: int, seat: Seat) -> None:
+        self.game = source.game
+        self.seat = seat
+        self._store = store = Store(self.game, 1, source.keeps_logs)
+        self.game.engine.redact(source.memory, row, seat, store.memory[0])
+        if source.keeps_logs:
+            store.put(0, store.memory[0], seen_by(source.log(row), seat))
+        self._seats = np.array([seat])
+        observations, masks = store.observe(FIRST_ROW, self._seats)
+        self.observation: Bytes = observations[0]
+        self.action_mask: Mask = masks[0]
+
+    def legal_actions(self) -> list[int]:
+        actions: list[int] = self.action_mask.nonzero()[0].tolist()
+        return actions
+
+    def action_name(self, action: int) -> str:
+        return self.game.actions.name(action, self.seat)
+
+    def pieces(self) -> dict[str, NDArray[Any]]:
+        """The observation's pieces by name. Row 0 is this seat."""
+        return self.game.layout.split(self.observation)
+
+    def events(self) -> list[Event]:
+        return as_events(self._store.log(0))
+
+    def history(self) -> Ints:
+        """The events seen, oldest first, as rows of kind, actor, target, detail and amount."""
+        return self._store.log(0)[:, :HISTORY_COLUMNS].copy()
+
+    def text(self) -> str:
+        """All that the seat has seen, in order, in plain English."""
+        opening = f"You are player {self.seat} of players 0 to {self.game.num_players - 1}."
+        return "\n".join([opening, *self.game.narrate(self.events(), self.seat)])
+
+    def beliefs(self) -> Floats:
+        """The posterior under the rules alone, one row a seat in absolute order."""
+        beliefs: Floats = self._store.beliefs(FIRST_ROW, self._seats)[0]
+        return beliefs
+
+    def sample(self, seed: int | None = None) -> "State":
+        """A whole game that this seat cannot tell from the true one."""
+        from crywolf_core.state import State  # which imports this module
+
+        store = Store(self.game, 1, keep_logs=True)
+        self._sample_into(store, np.array([checked_seed(seed)]), self.events())
+        return State(store)
+
+    def sample_batch(
+        self, size: int, seed: int | None = None, keep_events: bool = False
+    ) -> "Batch":
+        """Many samples, as a batch that does not reset itself."""
+        batch = self.game.batch(size, seed, autoreset=False, keep_events=keep_events)
+        seen = self.events() if batch.store.keeps_logs else []
+        self._sample_into(batch.store, game_seeds(checked_seed(seed), size), seen)
+        batch.refresh()
+        return batch
+
+    def as_views(self, key: int) -> "Views":
+        """This view for a batched policy, with `key` as its randomness."""
+        arrays = self.observation[None].copy(), self.action_mask[None].copy()
+        return Views(self._store, FIRST_ROW, self._seats, *arrays, np.array([key]))
+
+    def _sample_into(self, store: Store, seeds: Ints, seen: list[Event]) -> None:
+        self.game.engine.sample_games(self._store.memory[0], self.seat, seeds, store.memory)
+        if store.keeps_logs:
+            for row in range(len(seeds)):
+                log = as_log(self.game.retell(store.world(row), self.seat, seen))
+                store.put(row, store.memory[row], log)
+
+
+class Views:
+    """Many seats' views as arrays. Use it before the games move on.
+
+    `rows` and `seats` say whose each is, and so name a place in a policy's memory.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        rows: Ints,
+        seats: Ints,
+        observations: Bytes,
+        action_masks: Mask,
+        keys: Ints | None = None,
+    ) -> None:
+        self.game = store.game
+        self.rows = rows
+        self.seats = seats
+        self.observations = observations
+        self.action_masks = action_masks
+        self._store = store
+        self._keys = keys
+
+    @functools.cached_property
+    def keys(self) -> Ints:
+        """A random number for each decision, the same however the games are split into batches."""
+        if self._keys is not None:
+            return self._keys
+        keys = np.empty(len(self), np.int64)
+        self.game.engine.decision_keys(self._store.memory, self.rows, self.seats, keys)
+        return keys
+
+    def beliefs(self) -> Floats:
+        """`View.beliefs` of each."""
+        return self._store.beliefs(self.rows, self.seats)
+
+    def observations_in(self, layout: Layout) -> Bytes:
+        """The observations as the same game would give them with other `observe_*` options."""
+        if layout.parts == self.game.layout.parts:
+            return self.observations
+        observations = np.empty((len(self), layout.size), np.uint8)
+        observations[:, : layout.base_size] = self.observations[:, : layout.base_size]
+        self._store.append_pieces(self.rows, self.seats, observations, layout)
+        return observations
+
+    def subset(self, chosen: NDArray[Any]) -> "Views":
+        """The views that an index array or a boolean array picks."""
+        arrays = self.rows, self.seats, self.observations, self.action_masks, self.keys
+        rows, seats, observations, masks, keys = (array[chosen] for array in arrays)
+        return Views(self._store, rows, seats, observations, masks, keys)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: int) -> View:
+        return View(self._store, int(self.rows[index]), int(self.seats[index]))
+
+    def __iter__(self) -> Iterator[View]:
+        return (self[index] for index in range(len(self)))
+
+
+def observer_first(by_seat: NDArray[Any], seats: Ints) -> NDArray[Any]:
+    """Turn `[views, seats, ...]` from absolute order to that of the observation's rows."""
+    count, num_seats = by_seat.shape[:2]
+    turned: NDArray[Any]
+    turned = by_seat[np.arange(count)[:, None], (seats[:, None] + np.arange(num_seats)) % num_seats]
+    return turned
+
+
+def absolute_order(by_row: NDArray[Any], seats: Ints) -> NDArray[Any]:
+    """The inverse of `observer_first`."""
+    return observer_first(by_row, -seats)

@@ -1,0 +1,95 @@
+"""The Conspiracy card."""
+
+from crywolf_core.chance import draw_kind
+from crywolf_core.compiler import kernel
+from crywolf_core.records import Ints, Seat
+from crywolf_core.world import NOBODY, announce, only, tell
+from salem_env.abilities import has_ability
+from salem_env.cards import TRYALS, Card, Character, Tryal
+from salem_env.death import check_victory, reveal_at_random, truncate
+from salem_env.happenings import Cause, Happening
+from salem_env.state import (
+    DEEDS,
+    MAX_CONSPIRACIES,
+    Clue,
+    Decision,
+    SalemMind,
+    SalemTable,
+    SalemWorld,
+    Task,
+)
+from salem_env.steps import counted_up, leave_clue, left_of, push, right_of
+from salem_env.trials import queue_rebecca
+
+
+@kernel
+def begin_conspiracy(world: SalemWorld, drawer: Seat) -> None:
+    """The Black Cat's holder reveals a card, unless she is Mary Warren; then the cards pass."""
+    table, holder = world.table, NOBODY
+    table.summary.discard[Card.CONSPIRACY] = 1
+    for seat in range(table.num_players):
+        if table.players[seat].front[Card.BLACK_CAT]:
+            holder = seat
+    if has_ability(table, holder, Character.MARY_WARREN):
+        announce(world, Happening.UNAFFECTED, holder, NOBODY, Card.BLACK_CAT)
+        holder = NOBODY
+    if holder != NOBODY and table.summary.second_edition:
+        queue_rebecca(table, holder)
+    push(table, Task.CHECK_MARTHA, NOBODY, 0)
+    push(table, Task.PASS_CARDS, NOBODY, 0)
+    if holder == drawer:
+        push(table, Decision.REVEAL, holder, 0)
+    elif holder != NOBODY:
+        reveal_at_random(world, holder, Cause.BLACK_CAT)
+
+
+@kernel
+def pass_cards(world: SalemWorld) -> None:
+    table, given = world.table, world.pile
+    announce(world, Happening.CARDS_PASS, NOBODY, NOBODY, 0)
+    for seat in range(table.num_players):
+        if table.players[seat].alive:
+            given[seat] = draw_kind(world.pick_dice, world.minds[seat].tryals)
+    for seat in range(table.num_players):
+        mind = world.minds[seat]
+        mind.met_lately = 0
+        if table.players[seat].alive:
+            got = exchange(mind, seat, given, table.living, table.num_players)
+            tell(world, only(seat), Happening.PASSED, seat, NOBODY, given[seat], got)
+            world.witches |= only(seat) if mind.is_witch else 0
+    table.summary.conspiracies += 1
+    leave_clue(table, Clue.CONSPIRACY, NOBODY)
+    _age_deeds(table)
+    check_victory(world)
+    if table.summary.conspiracies == MAX_CONSPIRACIES and not table.is_over:
+        truncate(world)
+
+
+@kernel
+def exchange(mind: SalemMind, seat: Seat, given: Ints, living: int, players: int) -> int:
+    """One living seat's part in a Conspiracy where each gives `given`. Returns what it got."""
+    left, right = left_of(seat, living, players), right_of(seat, living, players)
+    lost, got = int(given[seat]), int(given[left])
+    mind.tryals[lost] -= 1
+    mind.tryals[got] += 1
+    mind.passes[mind.pass_count] = TRYALS * lost + got
+    mind.pass_count += 1
+    mind.gave_to[lost] |= only(right)
+    mind.got_from[got] |= only(left)
+    if lost == Tryal.WITCH:
+        mind.known_witches |= only(right)
+    if got == Tryal.WITCH:
+        mind.is_witch = 1
+        mind.known_witches |= only(left) | only(seat)
+    return got
+
+
+@kernel
+def _age_deeds(table: SalemTable) -> None:
+    for actor in range(table.num_players):
+        table.players[actor].revealed_lately = 0
+        for target in range(table.num_players):
+            deeds = table.deeds[actor, target]
+            for deed in range(DEEDS):
+                deeds.earlier[deed] = counted_up(deeds.earlier[deed], deeds.lately[deed])
+                deeds.lately[deed] = 0

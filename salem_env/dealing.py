@@ -1,0 +1,182 @@
+"""How a game of Salem begins: characters, Tryal cards and the deck."""
+
+from crywolf_core.chance import mix, roll, shuffle
+from crywolf_core.compiler import kernel
+from crywolf_core.records import Seat
+from crywolf_core.world import EVERYONE, NOBODY, announce, only, tell, whisper
+from salem_env.abilities import refresh_abilities
+from salem_env.cards import (
+    CARDS,
+    CHARACTERS,
+    COPIES,
+    HAND_CARDS,
+    MOST_PLAYERS_IN_A_DRAFT,
+    STARTING_HAND,
+    TRYALS,
+    Card,
+    Side,
+    Tryal,
+)
+from salem_env.hands import gain, tracking_of
+from salem_env.happenings import Happening
+from salem_env.night import begin_dawn
+from salem_env.state import Chance, Decision, SalemWorld
+from salem_env.steps import push
+
+
+@kernel
+def set_up(world: SalemWorld) -> None:
+    table = world.table
+    shuffle_characters(world)
+    drafting = table.deals_characters and table.num_players <= MOST_PLAYERS_IN_A_DRAFT
+    for seat in range(table.num_players):
+        if drafting:
+            offer_characters(world, seat, world.deck[2 * seat], world.deck[2 * seat + 1])
+        elif table.deals_characters:
+            world.minds[seat].kept = world.deck[seat]
+    shuffle_tryals(world)
+    seed_dice(world)
+    if drafting:
+        push(table, Decision.KEEP, 0, 0)
+    else:
+        _deal(world)
+
+
+@kernel
+def seed_dice(world: SalemWorld) -> None:
+    world.deck_dice.key = mix(world.seed, Chance.DECK)
+    world.pick_dice.key = mix(world.seed, Chance.PICKS)
+
+
+@kernel
+def shuffle_characters(world: SalemWorld) -> None:
+    """Shuffle them in the deck's place, before there is a deck."""
+    for place in range(CHARACTERS):
+        world.deck[place] = place + 1
+    world.pick_dice.key = mix(world.seed, Chance.CHARACTERS)
+    shuffle(world.pick_dice, world.deck, 0, CHARACTERS)
+
+
+@kernel
+def offer_characters(world: SalemWorld, seat: Seat, one: int, other: int) -> None:
+    offered = world.minds[seat].offered
+    offered[0], offered[1] = min(one, other), max(one, other)
+    tell(world, only(seat), Happening.OFFERED, seat, NOBODY, offered[0], offered[1])
+
+
+@kernel
+def shuffle_tryals(world: SalemWorld) -> None:
+    """Shuffle before the draft, so that an arena can seat policies by the sides they will start on."""
+    table, size = world.table, 0
+    for tryal in range(TRYALS):
+        world.pile[size : size + table.first_tryals[tryal]] = tryal
+        size += int(table.first_tryals[tryal])
+    world.pick_dice.key = mix(world.seed, Chance.TRYALS)
+    shuffle(world.pick_dice, world.pile, 0, size)
+    for place in range(size):
+        if world.pile[place] == Tryal.WITCH:
+            world.starting_sides[place % table.num_players] = Side.WITCHES
+
+
+@kernel
+def keep(world: SalemWorld, seat: Seat, character: int) -> None:
+    world.minds[seat].kept = character
+    whisper(world, Happening.KEPT, seat, NOBODY, character)
+    if seat + 1 < world.table.num_players:
+        push(world.table, Decision.KEEP, seat + 1, 0)
+    else:
+        _deal(world)
+
+
+@kernel
+def _deal(world: SalemWorld) -> None:
+    table = world.table
+    show_characters(world)
+    tell(world, EVERYONE, Happening.DEAL, NOBODY, NOBODY, 0, table.first_rows[0])
+    deal_tryals(world)
+    _shuffle_deck(world)
+    for seat in range(table.num_players):
+        take_up_tryals(world, seat)
+        _deal_hand(world, seat)
+    _insert_conspiracy(world)
+    begin_dawn(world)
+
+
+@kernel
+def show_characters(world: SalemWorld) -> None:
+    for seat in range(world.table.num_players):
+        mind = world.minds[seat]
+        world.table.players[seat].character = mind.kept
+        if mind.kept:
+            announce(world, Happening.CHARACTER, seat, NOBODY, mind.kept)
+    refresh_abilities(world)
+
+
+@kernel
+def deal_tryals(world: SalemWorld) -> None:
+    table = world.table
+    for place in range(int(table.first_rows[0]) * int(table.num_players)):
+        world.minds[place % table.num_players].first_tryals[world.pile[place]] += 1
+
+
+@kernel
+def take_up_tryals(world: SalemWorld, seat: Seat) -> None:
+    """The seat looks at its first Tryal cards."""
+    mind = world.minds[seat]
+    world.table.players[seat].face_down = world.table.first_rows[seat]
+    for tryal in range(TRYALS):
+        mind.tryals[tryal] = mind.first_tryals[tryal]
+        if mind.tryals[tryal]:
+            tell(world, only(seat), Happening.TRYALS, seat, NOBODY, tryal, mind.tryals[tryal])
+    if mind.tryals[Tryal.WITCH]:
+        make_first_witch(world, seat)
+
+
+@kernel
+def make_first_witch(world: SalemWorld, seat: Seat) -> None:
+    world.minds[seat].is_witch = 1
+    world.witches |= only(seat)
+    world.starting_sides[seat] = Side.WITCHES
+
+
+@kernel
+def _shuffle_deck(world: SalemWorld) -> None:
+    table, size = world.table, 1
+    world.deck[0] = Card.NIGHT
+    for card in range(CARDS):
+        copies = 0 if card == Card.BLACK_CAT else int(COPIES[card])
+        for viewer in range(table.num_players + 1):
+            tracking_of(world, viewer).deck_limit[card] = copies
+        if card < HAND_CARDS:
+            world.deck[size : size + copies] = card
+            size += copies
+    shuffle(world.deck_dice, world.deck, 1, size)
+    table.summary.deck_size = size
+
+
+@kernel
+def _deal_hand(world: SalemWorld, seat: Seat) -> None:
+    summary, mind = world.table.summary, world.minds[seat]
+    for _ in range(STARTING_HAND):
+        summary.deck_size -= 1
+        gain(world, seat, world.deck[summary.deck_size])
+    for card in range(HAND_CARDS):
+        if mind.hand[card]:
+            mind.tracking.deck_limit[card] -= mind.hand[card]
+            tell(world, only(seat), Happening.HOLDS, seat, NOBODY, card, mind.hand[card])
+
+
+@kernel
+def _insert_conspiracy(world: SalemWorld) -> None:
+    table = world.table
+    size = int(table.summary.deck_size)
+    left = size - 1  # the cards above Night
+    above = roll(world.deck_dice, left + 1) if table.summary.second_edition else left // 2
+    for place in range(size, size - above, -1):
+        world.deck[place] = world.deck[place - 1]
+    world.deck[size - above] = Card.CONSPIRACY
+    table.summary.deck_size += 1
+    if table.summary.second_edition:
+        table.conspiracy_earliest, table.conspiracy_latest = 1, size
+    else:
+        table.conspiracy_earliest = table.conspiracy_latest = above + 1

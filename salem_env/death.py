@@ -1,0 +1,129 @@
+"""Revealing Tryal cards, death, and victory."""
+
+from crywolf_core.chance import draw_kind
+from crywolf_core.compiler import kernel
+from crywolf_core.records import Seat
+from crywolf_core.world import EVERYONE, NOBODY, among, announce, only, tell
+from salem_env.abilities import has_ability, refresh_abilities
+from salem_env.cards import TRYALS, Card, Character, Side, Tryal
+from salem_env.happenings import Allegiance, Cause, Happening
+from salem_env.state import LAST_WORDS, Clue, Decision, Phase, SalemWorld, Task
+from salem_env.steps import count_seats, leave_clue, push
+
+
+@kernel
+def reveal_at_random(world: SalemWorld, seat: Seat, cause: int) -> None:
+    tryal = draw_kind(world.pick_dice, world.minds[seat].tryals)
+    reveal(world, seat, tryal, cause, Clue.DRAWN)
+
+
+@kernel
+def reveal(world: SalemWorld, seat: Seat, tryal: int, cause: int, clue: int) -> None:
+    """Reveal one card, and settle the death if it kills."""
+    _turn_up(world, seat, tryal, cause, clue)
+    if tryal == Tryal.WITCH or world.table.players[seat].face_down == 0:
+        settle_death(world, seat, cause)
+
+
+@kernel
+def _turn_up(world: SalemWorld, seat: Seat, tryal: int, cause: int, clue: int) -> None:
+    table, player = world.table, world.table.players[seat]
+    world.minds[seat].tryals[tryal] -= 1
+    player.face_down -= 1
+    player.revealed[tryal] += 1
+    player.revealed_lately += 1
+    if tryal == Tryal.WITCH:
+        table.summary.witch_cards -= 1
+        player.shown_witch = 1
+    elif tryal == Tryal.CONSTABLE:
+        table.summary.constable_card = 0
+    leave_clue(table, clue + tryal, seat)
+    tell(world, EVERYONE, Happening.REVEAL, seat, NOBODY, tryal, cause)
+
+
+@kernel
+def settle_death(world: SalemWorld, seat: Seat, cause: int) -> None:
+    table = world.table
+    _die(world, seat, cause)
+    if table.is_over:
+        return
+    partner = _doomed_partner(world, seat)
+    if partner != NOBODY:
+        _die(world, partner, Cause.MATCHMAKER)
+    for dead in (partner, seat):
+        if dead != NOBODY and table.summary.talk:
+            push(table, Decision.LAST_WORDS, dead, LAST_WORDS)
+    push(table, Task.CHECK_TWO_LEFT, NOBODY, 0)
+    for dead in (partner, seat):
+        if dead != NOBODY:
+            push(table, Task.CLEAR_ESTATE, dead, 0)
+
+
+@kernel
+def _doomed_partner(world: SalemWorld, dead: Seat) -> Seat:
+    """Who dies with `dead` by Matchmaker. It never kills Mary Warren."""
+    table = world.table
+    if table.players[dead].front[Card.MATCHMAKER]:
+        for seat in range(table.num_players):
+            if table.players[seat].alive and table.players[seat].front[Card.MATCHMAKER]:
+                if not has_ability(table, seat, Character.MARY_WARREN):
+                    return seat
+                announce(world, Happening.UNAFFECTED, seat, NOBODY, Card.MATCHMAKER)
+    return NOBODY
+
+
+@kernel
+def _die(world: SalemWorld, seat: Seat, cause: int) -> None:
+    table = world.table
+    for tryal in range(TRYALS):
+        for _ in range(world.minds[seat].tryals[tryal]):
+            _turn_up(world, seat, tryal, Cause.DEATH, Clue.SHOWN)
+    table.players[seat].alive = 0
+    table.living &= ~only(seat)
+    allegiance = Allegiance.NOT_SHOWN
+    if table.summary.second_edition:
+        allegiance = Allegiance.WITCH if among(seat, world.witches) else Allegiance.TOWN
+        _show_side(world, seat)
+    leave_clue(table, Clue.DIED + allegiance, seat)
+    tell(world, EVERYONE, Happening.DEATH, seat, NOBODY, cause, allegiance)
+    refresh_abilities(world)
+    check_victory(world)
+
+
+@kernel
+def _show_side(world: SalemWorld, seat: Seat) -> None:
+    world.table.players[seat].shown_witch = among(seat, world.witches)
+    world.table.players[seat].shown_town = not among(seat, world.witches)
+
+
+@kernel
+def check_victory(world: SalemWorld) -> None:
+    if world.table.summary.witch_cards == 0:
+        _win(world, Side.TOWN)
+    elif world.table.living & ~world.witches == 0:
+        _win(world, Side.WITCHES)
+
+
+@kernel
+def _win(world: SalemWorld, side: int) -> None:
+    table, players = world.table, int(world.table.num_players)
+    table.is_over, table.winning_side, table.phase = 1, side, Phase.OVER
+    announce(world, Happening.VICTORY, NOBODY, NOBODY, side)
+    witches = count_seats(world.witches)
+    winners = witches if side == Side.WITCHES else players - witches
+    mean = (2 * winners - players) / players if table.zero_sum else 0.0
+    for seat in range(players):
+        is_witch = among(seat, world.witches)
+        won = is_witch == (side == Side.WITCHES)
+        world.tally.wins[seat] = won
+        world.tally.returns[seat] = (1.0 if won else -1.0) - mean
+        _show_side(world, seat)
+        if is_witch:
+            announce(world, Happening.WAS_WITCH, seat, NOBODY, 0)
+
+
+@kernel
+def truncate(world: SalemWorld) -> None:
+    world.table.is_over = world.table.truncated = 1
+    world.table.phase = Phase.OVER
+    announce(world, Happening.TRUNCATED, NOBODY, NOBODY, 0)

@@ -1,0 +1,19 @@
+"""Salem's kernels, joined to the core's loops."""
+
+from crywolf_core.engine import Engine
+from salem_env import actions, beliefs, observation, rules, sampling
+from salem_env.state import SalemMind, SalemTable, SalemWorld
+
+ENGINE = Engine(
+    __name__,
+    SalemWorld,
+    start=rules.start,
+    apply=rules.apply,
+    mark_legal=actions.mark_legal,
+    encode=observation.encode,
+    write_truth=beliefs.write_truth,
+    write_beliefs=beliefs.write_beliefs,
+    evidence_digest=beliefs.evidence_digest,
+    imagine=sampling.imagine,
+    hot=(SalemTable.offset_of("own_uses"), SalemMind.offset_of("passes")),
+)

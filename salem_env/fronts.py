@@ -1,0 +1,47 @@
+"""The cards that lie in front of a player."""
+
+from crywolf_core.compiler import kernel
+from crywolf_core.records import Seat
+from crywolf_core.world import EVERYONE, NOBODY, tell
+from salem_env.abilities import recount_points
+from salem_env.cards import RED_CARDS, Card
+from salem_env.happenings import Happening
+from salem_env.state import SalemWorld
+
+
+@kernel
+def put_in_front(world: SalemWorld, seat: Seat, card: int, count: int) -> None:
+    front = world.table.players[seat].front
+    front[card] += count
+    if card < RED_CARDS:
+        recount_points(world.table, seat)
+    elif card == Card.MATCHMAKER and front[card] == 2:
+        discard_from_front(world, seat, card, 2)
+
+
+@kernel
+def discard_from_front(world: SalemWorld, seat: Seat, card: int, count: int) -> None:
+    """True red cards go before the Alibis that count as them."""
+    player, alibis = world.table.players[seat], 0
+    player.front[card] -= count
+    if card < RED_CARDS:
+        alibis = max(0, int(player.alibis[card]) - int(player.front[card]))
+        player.alibis[card] -= alibis
+        recount_points(world.table, seat)
+    _discard(world, seat, card, count - alibis)
+    _discard(world, seat, Card.ALIBI, alibis)
+
+
+@kernel
+def _discard(world: SalemWorld, seat: Seat, card: int, count: int) -> None:
+    if count:
+        world.table.summary.discard[card] += count
+        tell(world, EVERYONE, Happening.FRONT_DISCARD, seat, NOBODY, card, count)
+
+
+@kernel
+def discard_all_in_front(world: SalemWorld, seat: Seat, first: int, stop: int) -> None:
+    """Discard every card of the kinds in `range(first, stop)`."""
+    for card in range(first, stop):
+        if world.table.players[seat].front[card]:
+            discard_from_front(world, seat, card, world.table.players[seat].front[card])

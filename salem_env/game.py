@@ -1,0 +1,61 @@
+"""Salem, joined to the core."""
+
+from collections.abc import Sequence
+
+import crywolf_core
+from crywolf_core.events import Event
+from crywolf_core.records import Floats, Ints, Seat
+from crywolf_core.world import NOBODY
+from salem_env import actions, observation, positions, retelling
+from salem_env.beliefs import Belief
+from salem_env.cards import CHARACTERS, DECK_SIZE, TRYALS_EACH, WITCH_CARDS, Side
+from salem_env.engine import ENGINE
+from salem_env.happenings import Happening
+from salem_env.options import SalemOptions
+from salem_env.state import SalemTable
+from salem_env.text import SalemNarrator
+
+
+class Game(crywolf_core.Game):
+    """Salem (Salem 1692), with the options of `SalemOptions`."""
+
+    name = "salem"
+    version = 0
+    options: SalemOptions
+    options_type = SalemOptions
+    observation_parts = (observation.TablePart, observation.SeatPart, observation.PairPart)
+    plain_actions = actions.PLAIN_NAMES
+    targeted_actions = actions.AIMED_NAMES
+    event_kinds = Happening
+    event_bounds = (CHARACTERS, DECK_SIZE)
+    belief_names = tuple(belief.label for belief in Belief)
+    beliefs_are_exclusive = False
+    sides = tuple(side.label for side in Side)
+    engine = ENGINE
+    write_position = staticmethod(positions.write_position)
+    read_position = staticmethod(positions.read_position)
+    retell = staticmethod(retelling.retell)
+
+    def write_options(self, table: SalemTable) -> None:
+        options, players = self.options, self.options.num_players
+        table.deals_characters = options.characters
+        table.zero_sum = options.reward == "zero_sum"
+        table.turns_left = options.max_turns
+        table.summary.second_edition = options.rules == "second_edition"
+        table.summary.talk = options.talk
+        table.summary.witch_cards = witch_cards = WITCH_CARDS[players] + options.extra_witch
+        table.summary.constable_card = 1
+        table.first_tryals[:] = TRYALS_EACH[players] * players - witch_cards - 1, witch_cards, 1
+        table.first_rows[:players] = TRYALS_EACH[players]
+        table.turn = table.victim = table.estate_of = table.reorderer = NOBODY
+        table.living = (1 << players) - 1
+        for seat in range(players):
+            table.players[seat].alive = 1
+
+    def narrate(self, events: Sequence[Event], viewer: Seat | None) -> list[str]:
+        return SalemNarrator(viewer).lines(events)
+
+    def alarms(self, truth: Ints, starting_sides: Ints, wins: Floats) -> dict[str, float]:
+        """If nobody accuses or kills, everyone is converted and all win."""
+        converts = truth[..., Belief.IS_WITCH].sum(axis=1) - starting_sides.sum(axis=1)
+        return {"conversions": float(converts.mean()), "all_win": float(wins.all(axis=1).mean())}

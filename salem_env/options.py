@@ -1,0 +1,18 @@
+"""Salem's options."""
+
+from dataclasses import dataclass
+
+from crywolf_core.options import Options, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class SalemOptions(Options):
+    num_players: int = option(7, "the number of players", range(4, 13))
+    rules: str = option("korean", "the rule set", ("korean", "second_edition"))
+    characters: bool = option(True, "deal the 15 characters")
+    talk: bool = option(True, "allow statements and last words")
+    extra_witch: bool = option(False, "one more Witch card in place of a Not a Witch")
+    max_turns: int = option(
+        500, "truncate the game when this many turns have ended", range(1, 10**9 + 1)
+    )
+    reward: str = option("win", "the rules' returns, or those less their mean", ("win", "zero_sum"))

@@ -1,0 +1,131 @@
+"""What each red, green and blue card does."""
+
+from crywolf_core.compiler import kernel
+from crywolf_core.records import Seat
+from crywolf_core.world import NOBODY, announce
+from salem_env.abilities import has_ability, recount_points, spend_use, worth
+from salem_env.cards import ALIBI_POINTS, FRONT_CARDS, POINTS, RED_CARDS, Card, Character
+from salem_env.fronts import discard_from_front, put_in_front
+from salem_env.hands import discard_hand, lose_openly, move_hand
+from salem_env.happenings import Happening
+from salem_env.state import Decision, Deed, SalemWorld, Task
+from salem_env.steps import push, record_deed
+from salem_env.trials import try_if_due
+
+
+@kernel
+def play(world: SalemWorld, player: Seat, card: int, target: Seat) -> None:
+    table = world.table
+    _give_up(world, player, card)
+    announce(world, Happening.PLAY, player, target, card)
+    if card < RED_CARDS:
+        _accuse(world, player, card, target)
+    elif card < FRONT_CARDS:
+        put_in_front(world, target, card, 1)
+        record_deed(table, player, target, Deed.HELPED if _protects(card) else Deed.HARMED, 1)
+    else:
+        table.summary.discard[card] += 1
+        _resolve_green(world, player, card, target)
+
+
+@kernel
+def play_alibi_as_witness(world: SalemWorld, player: Seat, target: Seat) -> None:
+    """Will Griggs. On Piety, the Korean rules make it Evidence."""
+    table = world.table
+    on_piety = table.players[target].front[Card.PIETY] and not table.summary.second_edition
+    card = Card.EVIDENCE if on_piety else Card.WITNESS
+    spend_use(table, player)
+    _give_up(world, player, Card.ALIBI)
+    announce(world, Happening.ALIBI_AS_RED, player, target, card)
+    table.players[target].alibis[card] += 1
+    _accuse(world, player, card, target)
+
+
+@kernel
+def _give_up(world: SalemWorld, player: Seat, card: int) -> None:
+    lose_openly(world, player, card)
+    world.table.summary.has_played = 1
+    push(world.table, Task.RESUME_TURN, player, 0)
+
+
+@kernel
+def _protects(card: int) -> bool:
+    return card == Card.PIETY or card == Card.ASYLUM
+
+
+@kernel
+def _accuse(world: SalemWorld, player: Seat, card: int, target: Seat) -> None:
+    put_in_front(world, target, card, 1)
+    record_deed(world.table, player, target, Deed.ACCUSED, POINTS[card])
+    try_if_due(world, target, player)
+
+
+@kernel
+def _resolve_green(world: SalemWorld, player: Seat, card: int, target: Seat) -> None:
+    table = world.table
+    if card == Card.ALIBI:
+        record_deed(table, player, target, Deed.HELPED, 1)
+        _alibi(world, target)
+    elif card == Card.ARSON:
+        record_deed(table, player, target, Deed.HARMED, 1)
+        if not _sarah_ignores(world, target, card):
+            discard_hand(world, target)
+    elif card == Card.SCAPEGOAT:
+        push(table, Decision.SCAPEGOAT_TO, player, target)
+    elif card == Card.ROBBERY:
+        push(table, Decision.ROBBERY_TO, player, target)
+    else:
+        push(table, Decision.CURSE, player, target)
+
+
+@kernel
+def _alibi(world: SalemWorld, seat: Seat) -> None:
+    left = ALIBI_POINTS
+    for card in (Card.EVIDENCE, Card.ACCUSATION):
+        each = worth(world.table, seat, card)
+        count = min(int(world.table.players[seat].front[card]), left // each)
+        discard_from_front(world, seat, card, count)
+        left -= count * each
+
+
+@kernel
+def _sarah_ignores(world: SalemWorld, target: Seat, card: int) -> bool:
+    ignores = has_ability(world.table, target, Character.SARAH_GOOD)
+    if ignores:
+        announce(world, Happening.UNAFFECTED, target, NOBODY, card)
+    return ignores
+
+
+@kernel
+def rob(world: SalemWorld, player: Seat, victim: Seat, receiver: Seat) -> None:
+    record_deed(world.table, player, victim, Deed.HARMED, 1)
+    record_deed(world.table, player, receiver, Deed.HELPED, 1)
+    announce(world, Happening.ROBBED_FOR, victim, receiver, 0)
+    if not _sarah_ignores(world, victim, Card.ROBBERY):
+        move_hand(world, victim, receiver)
+
+
+@kernel
+def scapegoat(world: SalemWorld, player: Seat, relieved: Seat, goat: Seat) -> None:
+    table = world.table
+    source, red_cards, burden = table.players[relieved], 0, 0
+    announce(world, Happening.FRONT_MOVED, relieved, goat, 0)
+    for card in range(RED_CARDS):
+        red_cards += int(source.front[card])
+        table.players[goat].alibis[card] += source.alibis[card]
+        source.alibis[card] = 0
+    for card in range(FRONT_CARDS):
+        count, source.front[card] = int(source.front[card]), 0
+        burden += -ALIBI_POINTS * count if _protects(card) else count
+        put_in_front(world, goat, card, count)
+    recount_points(table, relieved)
+    record_deed(table, player, relieved, Deed.HELPED if burden >= 0 else Deed.HARMED, 1)
+    record_deed(table, player, goat, Deed.HARMED if burden >= 0 else Deed.HELPED, 1)
+    if red_cards:
+        try_if_due(world, goat, NOBODY)
+
+
+@kernel
+def curse(world: SalemWorld, player: Seat, target: Seat, card: int) -> None:
+    record_deed(world.table, player, target, Deed.HARMED if _protects(card) else Deed.HELPED, 1)
+    discard_from_front(world, target, card, 1)

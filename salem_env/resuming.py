@@ -1,0 +1,75 @@
+"""Starts play from a checked position, and tells each seat what it can see of it."""
+
+from crywolf_core.compiler import kernel
+from crywolf_core.records import Seat
+from crywolf_core.world import EVERYONE, NOBODY, among, ask, only, tell
+from salem_env.cards import CARDS, COPIES, FRONT_CARDS, HAND_CARDS, Tryal
+from salem_env.dealing import make_first_witch, show_characters, take_up_tryals
+from salem_env.deck import lose_order
+from salem_env.estates import check_two_left
+from salem_env.hands import tracking_of
+from salem_env.happenings import Happening
+from salem_env.night import hold_meeting
+from salem_env.state import Decision, Phase, SalemWorld
+from salem_env.turns import begin_turn
+
+
+@kernel
+def open_position(world: SalemWorld, witches: int) -> None:
+    table, summary = world.table, world.table.summary
+    table.from_position, table.phase, table.living = 1, Phase.DAY, 0
+    summary.witch_cards = table.first_tryals[Tryal.WITCH]
+    summary.constable_card = table.first_tryals[Tryal.CONSTABLE]
+    tell(
+        world,
+        EVERYONE,
+        Happening.POSITION,
+        NOBODY,
+        NOBODY,
+        summary.constable_card,
+        summary.witch_cards,
+    )
+    for seat in range(table.num_players):
+        table.players[seat].alive = table.first_rows[seat] > 0
+        table.living |= only(seat) if table.players[seat].alive else 0
+        take_up_tryals(world, seat)
+        if among(seat, witches):
+            make_first_witch(world, seat)
+    hold_meeting(world, witches)
+    show_characters(world)
+    lose_order(table, NOBODY)
+    for viewer in range(table.num_players + 1):
+        for card in range(CARDS):
+            tracking_of(world, viewer).deck_limit[card] = COPIES[card] - summary.discard[card]
+
+
+@kernel
+def show_cards(world: SalemWorld) -> None:
+    table = world.table
+    for seat in range(table.num_players):
+        player, hand = table.players[seat], world.minds[seat].hand
+        tell(world, EVERYONE, Happening.SEAT, seat, NOBODY, player.face_down, player.hand_size)
+        for card in range(FRONT_CARDS):
+            if player.front[card]:
+                tell(world, EVERYONE, Happening.IN_FRONT, seat, NOBODY, card, player.front[card])
+        for card in range(HAND_CARDS):
+            if hand[card]:
+                tell(world, only(seat), Happening.HOLDS, seat, NOBODY, card, hand[card])
+    for card in range(CARDS):
+        if table.summary.discard[card]:
+            tell(
+                world,
+                EVERYONE,
+                Happening.IN_DISCARD,
+                NOBODY,
+                NOBODY,
+                card,
+                table.summary.discard[card],
+            )
+
+
+@kernel
+def resume(world: SalemWorld, turn: Seat) -> None:
+    check_two_left(world)
+    begin_turn(world, turn)
+    ask(world, world.table.turn, Decision.TURN)

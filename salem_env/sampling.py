@@ -1,0 +1,179 @@
+"""Worlds that a seat cannot tell from the true one, drawn from what it knows."""
+
+import numpy as np
+
+from crywolf_core.chance import Dice, mix, next_key, roll, weighted_index
+from crywolf_core.compiler import allocating_kernel, kernel
+from crywolf_core.records import Ints, Seat
+from crywolf_core.world import IDLE, MAX_PLAYERS, NOBODY, among, ask, only
+from salem_env.cards import CHARACTERS, TRYALS, Side, Tryal
+from salem_env.conspiracy import exchange
+from salem_env.dealing import offer_characters, seed_dice, shuffle_characters, shuffle_tryals
+from salem_env.hypotheses import WITCHES, held
+from salem_env.night import constable, most_pointed_at, next_to_point, remember_meeting
+from salem_env.posterior import BEFORE, HAPPENED, HYPOTHESIS, STORY, weigh_hypotheses
+from salem_env.sampling_cards import imagine_playing_cards
+from salem_env.state import MAX_CONSPIRACIES, Chance, Clue, Decision, Phase, SalemWorld, Task
+from salem_env.steps import count_seats, right_of, top
+
+
+@allocating_kernel
+def imagine(world: SalemWorld, viewer: Seat) -> None:
+    table = world.table
+    if table.phase == Phase.DRAFT:
+        _imagine_draft(world, viewer)
+    else:
+        dice = world.pick_dice
+        dice.key = mix(world.seed, Chance.IMAGINING)
+        present = _imagine_tryals(world, viewer, dice)
+        _imagine_pointing(world, viewer, present, dice)
+        imagine_playing_cards(world, viewer, dice)
+    seed_dice(world)
+    if not table.is_over and top(table).kind != Task.SECRET_CHOICES:
+        ask(world, top(table).seat, top(table).kind)
+
+
+@kernel
+def _imagine_draft(world: SalemWorld, viewer: Seat) -> None:
+    shuffle_characters(world)
+    own, left = world.minds[viewer].offered, 0
+    for place in range(CHARACTERS):
+        if world.deck[place] != own[0] and world.deck[place] != own[1]:
+            world.deck[left] = world.deck[place]
+            left += 1
+    for seat in range(world.table.num_players):
+        if seat != viewer:
+            left -= 2
+            offer_characters(world, seat, world.deck[left], world.deck[left + 1])
+            if seat < top(world.table).seat:
+                world.minds[seat].kept = world.deck[left]
+    shuffle_tryals(world)
+
+
+@allocating_kernel
+def _imagine_tryals(world: SalemWorld, viewer: Seat, dice: Dice) -> int:
+    """Draw one whole story of the Tryal cards, and return who was at its latest meeting."""
+    table = world.table
+    listed, weights, stories = weigh_hypotheses(table, world.minds[viewer], viewer, next_key(dice))
+    drawn = weighted_index(next_key(dice), weights)
+    passes, story = np.empty(MAX_CONSPIRACIES, np.int64), listed[drawn, STORY]
+    for number in range(table.summary.conspiracies - 1, -1, -1):
+        passes[number], story = stories[story, HAPPENED], stories[story, BEFORE]
+    deal, witches = stories[story, HAPPENED], listed[drawn, HYPOTHESIS] & WITCHES
+    # Any witch whom no card explains was one from the start of a position.
+    deal |= witches & ~_converts(world, passes)
+    for seat in range(table.num_players):
+        world.starting_sides[seat] = Side.WITCHES if among(seat, deal) else Side.TOWN
+        if seat != viewer:
+            mind = world.minds[seat]
+            mind.is_witch = among(seat, deal)
+            for tryal in range(TRYALS):
+                mind.tryals[tryal] = held(deal, seat, tryal, table.first_rows[seat])
+                mind.first_tryals[tryal] = mind.tryals[tryal]
+    world.witches = witches
+    return _relive_trail(world, viewer, deal & WITCHES, passes)
+
+
+@kernel
+def _first_living(world: SalemWorld) -> int:
+    living = 0
+    for seat in range(world.table.num_players):
+        living |= only(seat) if world.table.first_rows[seat] else 0
+    return living
+
+
+@kernel
+def _takers_of_witch_cards(passes: int, living: int, players: int) -> int:
+    takers = 0
+    for seat in range(players):
+        if passes >> 2 * seat & 3 == Tryal.WITCH:
+            takers |= only(right_of(seat, living, players))
+    return takers
+
+
+@kernel
+def _converts(world: SalemWorld, passes: Ints) -> int:
+    """The seats that took a Witch card in some Conspiracy."""
+    table, living, converts, number = world.table, _first_living(world), 0, 0
+    for entry in table.trail[: table.trail_length]:
+        if Clue.DIED <= entry.clue < Clue.CONSPIRACY:
+            living &= ~only(entry.seat)
+        elif entry.clue == Clue.CONSPIRACY:
+            converts |= _takers_of_witch_cards(int(passes[number]), living, int(table.num_players))
+            number += 1
+    return converts
+
+
+@kernel
+def _relive_trail(world: SalemWorld, viewer: Seat, first_witches: int, passes: Ints) -> int:
+    """Give the other seats the memories of this story. Returns who was at the latest meeting."""
+    table, players, given = world.table, int(world.table.num_players), world.pile
+    living, witches, present, conspiracies, meetings = _first_living(world), first_witches, 0, 0, 0
+    for entry in table.trail[: table.trail_length]:
+        if entry.clue < Clue.DIED:
+            if entry.seat != viewer:
+                world.minds[entry.seat].tryals[entry.clue % TRYALS] -= 1
+        elif entry.clue < Clue.CONSPIRACY:
+            living &= ~only(entry.seat)
+        elif entry.clue == Clue.CONSPIRACY:
+            for seat in range(players):
+                given[seat] = passes[conspiracies] >> 2 * seat & 3
+            for seat in range(players):
+                if seat != viewer:
+                    world.minds[seat].met_lately = 0
+                    if among(seat, living):
+                        exchange(world.minds[seat], seat, given, living, players)
+            witches |= _takers_of_witch_cards(int(passes[conspiracies]), living, players)
+            conspiracies += 1
+        else:
+            meetings += 1
+            present = witches if table.from_position and meetings == 1 else witches & living
+            for seat in range(players):
+                if seat != viewer and among(seat, present):
+                    remember_meeting(world.minds[seat], present, meetings)
+    return 0 if table.from_position and meetings == 1 else present
+
+
+@allocating_kernel
+def _imagine_pointing(world: SalemWorld, viewer: Seat, present: int, dice: Dice) -> None:
+    """Draw the witches' latest choices and, while eyes are closed, who is to act."""
+    table, own = world.table, world.minds[viewer]
+    choosing = not table.is_over and top(table).kind == Task.SECRET_CHOICES
+    pointed = np.zeros(MAX_PLAYERS, np.int8)
+    if among(viewer, present):
+        pointed[:] = own.pointed
+    elif choosing:
+        stages = count_seats(present)
+        if (
+            table.phase == Phase.NIGHT
+            and table.summary.constable_card
+            and constable(world) != viewer
+        ):
+            stages += 1
+        for _ in range(stages if own.decision != IDLE else roll(dice, stages)):
+            pointed[next_to_point(table, present, pointed)] = 1 + _any_seat(table.living, dice)
+    else:
+        for seat in range(table.num_players):
+            if among(seat, present):
+                sealed = table.victim == NOBODY
+                pointed[seat] = 1 + (
+                    _any_seat(table.living_at_dusk, dice) if sealed else int(table.victim)
+                )
+    for seat in range(table.num_players):
+        if among(seat, present):
+            world.minds[seat].pointed[:] = pointed
+    world.victim = most_pointed_at(table, pointed)
+    if choosing:
+        witch = next_to_point(table, present, pointed)
+        if witch == NOBODY:
+            ask(world, constable(world), Decision.PROTECT)
+        else:
+            ask(world, witch, Decision.POINT)
+
+
+@kernel
+def _any_seat(seats: int, dice: Dice) -> Seat:
+    seat = roll(dice, MAX_PLAYERS)
+    while not among(seat, seats):
+        seat = roll(dice, MAX_PLAYERS)
+    return seat

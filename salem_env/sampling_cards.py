@@ -1,0 +1,109 @@
+"""Hands and a deck that fit what a seat knows of the playing cards."""
+
+import numpy as np
+
+from crywolf_core.chance import Dice, draw_kind, roll
+from crywolf_core.compiler import allocating_kernel, kernel
+from crywolf_core.primitives import copy_record
+from crywolf_core.records import Ints, Seat
+from crywolf_core.world import NOBODY
+from salem_env.cards import COPIES, FRONT_CARDS, HAND_CARDS, RED_CARDS, Card, needs_three_players
+from salem_env.deck import NOTHING, black_card_range
+from salem_env.estates import sharers
+from salem_env.hands import CARD_AT, note_cards, relabel_hand
+from salem_env.state import MAX_HAND, Decision, Phase, SalemTable, SalemWorld
+from salem_env.steps import top
+
+
+@allocating_kernel
+def imagine_playing_cards(world: SalemWorld, viewer: Seat, dice: Dice) -> None:
+    table, own = world.table, world.minds[viewer]
+    unseen = np.empty(HAND_CARDS, np.int64)
+    _count_out_of_sight(table, unseen)
+    for card in range(HAND_CARDS):
+        unseen[card] -= own.hand[card]
+    for place in range(MAX_HAND):
+        if own.tracking.holders[place]:
+            _hand_of(world, own.tracking.holders[place] - 1)[CARD_AT[place]] += 1
+            unseen[CARD_AT[place]] -= 1
+    _imagine_deck(world, viewer, unseen, np.empty(HAND_CARDS, np.int64), dice)
+    for seat in range(table.num_players):
+        hand = _hand_of(world, seat)
+        for _ in range(table.players[seat].hand_size - hand.sum()):
+            card = draw_kind(dice, unseen)
+            unseen[card] -= 1
+            hand[card] += 1
+    for seat in range(table.num_players):
+        if seat != viewer:
+            _imagine_tracking(world, seat, dice)
+
+
+@allocating_kernel
+def _hand_of(world: SalemWorld, seat: Seat) -> Ints:
+    return world.estate if seat == world.table.estate_of else world.minds[seat].hand
+
+
+@kernel
+def _count_out_of_sight(table: SalemTable, counts: Ints) -> None:
+    """The copies of each card that are in the deck or in a hand."""
+    for card in range(HAND_CARDS):
+        gone = table.summary.two_left and needs_three_players(card)
+        counts[card] = 0 if gone else COPIES[card] - table.summary.discard[card]
+    if table.phase == Phase.DAWN:
+        counts[Card.BLACK_CAT] = 0
+    for seat in range(table.num_players):
+        player = table.players[seat]
+        for card in range(FRONT_CARDS):
+            counts[card] -= player.front[card]
+        for card in range(RED_CARDS):
+            counts[card] += player.alibis[card]
+            counts[Card.ALIBI] -= player.alibis[card]
+
+
+@kernel
+def _imagine_deck(
+    world: SalemWorld, viewer: Seat, unseen: Ints, eligible: Ints, dice: Dice
+) -> None:
+    """Lay the deck out, and take its cards from `unseen`."""
+    table, own = world.table, world.minds[viewer]
+    size = int(table.summary.deck_size)
+    world.deck[:] = NOTHING
+    for card in range(HAND_CARDS):
+        eligible[card] = min(unseen[card], own.tracking.deck_limit[card])
+    for place in range(own.order_length if table.reorderer == viewer else 0):
+        card = world.deck[size - 1 - place] = own.order[place]
+        if card < HAND_CARDS:
+            eligible[card] -= 1
+            unseen[card] -= 1
+    for card in (Card.NIGHT, Card.CONSPIRACY):
+        earliest, latest = black_card_range(table, own, viewer, card)
+        if latest:
+            place = size - earliest - roll(dice, latest - earliest + 1)
+            while world.deck[place] != NOTHING and world.deck[place] != card:
+                place = size - earliest - roll(dice, latest - earliest + 1)
+            world.deck[place] = card
+    for place in range(size):
+        if world.deck[place] == NOTHING:
+            card = world.deck[place] = draw_kind(dice, eligible)
+            eligible[card] -= 1
+            unseen[card] -= 1
+
+
+@kernel
+def _imagine_tracking(world: SalemWorld, seat: Seat, dice: Dice) -> None:
+    """Another seat knows what an onlooker does, and what its ability is showing it."""
+    table, mind = world.table, world.minds[seat]
+    copy_record(mind.tracking, table.onlooker)
+    relabel_hand(mind.tracking, seat, NOBODY)
+    john, martha = sharers(table)
+    if table.estate_of != NOBODY and (seat == john or seat == martha):
+        relabel_hand(mind.tracking, table.estate_of, NOBODY)
+        note_cards(mind.tracking, table.estate_of, world.estate)
+    if seat == table.reorderer:
+        size = int(table.summary.deck_size)
+        placing = not table.is_over and top(table).kind == Decision.PLACE
+        mind.order_length = roll(dice, size + 1) if placing else size
+        mind.tracking.deck_limit[:] = 0
+        for place in range(size):
+            mind.order[place] = world.deck[size - 1 - place]
+            mind.tracking.deck_limit[world.deck[place]] += 1

@@ -1,0 +1,59 @@
+"""Trials, and the abilities of Abigail Williams, Ann Putnam and Rebecca Nurse."""
+
+from crywolf_core.compiler import kernel
+from crywolf_core.records import Seat
+from crywolf_core.world import NOBODY, announce
+from salem_env.abilities import has_ability, living_seat_of, points_of, trial_threshold
+from salem_env.cards import RED_CARDS, Character
+from salem_env.death import reveal_at_random
+from salem_env.fronts import discard_all_in_front
+from salem_env.happenings import Cause, Happening
+from salem_env.state import SalemTable, SalemWorld, Task
+from salem_env.steps import push
+
+
+@kernel
+def try_if_due(world: SalemWorld, defendant: Seat, accuser: Seat) -> None:
+    table = world.table
+    if points_of(table, defendant) < trial_threshold(table, defendant, accuser):
+        return
+    announce(world, Happening.TRIAL, accuser, defendant, 0)
+    discard_all_in_front(world, defendant, 0, RED_CARDS)
+    if has_ability(table, accuser, Character.ABIGAIL_WILLIAMS):
+        discard_all_in_front(world, accuser, 0, RED_CARDS)
+    push(table, Task.REVEAL_DEFENDANT, defendant, 0)
+    ann = accuser if table.summary.second_edition else defendant
+    if has_ability(table, ann, Character.ANN_PUTNAM):
+        push(table, Task.DRAW, ann, 0)
+        push(table, Task.DRAW, ann, 0)
+
+
+@kernel
+def reveal_defendant(world: SalemWorld, defendant: Seat) -> None:
+    if world.table.players[defendant].alive:
+        queue_rebecca(world.table, defendant)
+        push(world.table, Task.CHECK_MARTHA, NOBODY, 0)
+        reveal_at_random(world, defendant, Cause.TRIAL)
+
+
+@kernel
+def queue_rebecca(table: SalemTable, revealer: Seat) -> None:
+    """Rebecca Nurse draws for a reveal, and then Martha Corey, if by then she is copying her."""
+    for character in (Character.MARTHA_COREY, Character.REBECCA_NURSE):
+        seat = living_seat_of(table, character)
+        if seat != NOBODY and not (table.summary.second_edition and seat == revealer):
+            push(table, Task.REBECCA_DRAWS, seat, 0)
+
+
+@kernel
+def rebecca_draws(table: SalemTable, seat: Seat) -> None:
+    if has_ability(table, seat, Character.REBECCA_NURSE):
+        push(table, Task.DRAW, seat, 0)
+
+
+@kernel
+def check_martha(world: SalemWorld) -> None:
+    """A death can change Martha Corey's ability, and so bring her to her threshold."""
+    martha = living_seat_of(world.table, Character.MARTHA_COREY)
+    if martha != NOBODY:
+        try_if_due(world, martha, NOBODY)

@@ -1,0 +1,62 @@
+"""Each seat's identity: the truth, and the posterior that a seat can work out."""
+
+import numpy as np
+
+from crywolf_core.chance import mix
+from crywolf_core.compiler import allocating_kernel, kernel
+from crywolf_core.primitives import wrapping_multiply
+from crywolf_core.records import Bytes, Floats, Ints, Seat
+from crywolf_core.world import seat_after
+from wolf_env.cards import CARDS, QUESTIONS, TOKENS
+from wolf_env.observation import encode, observation_size
+from wolf_env.posterior import HAND_IDENTITY, HANDS, likelihoods, weigh_deals
+from wolf_env.state import WolfMind, WolfTable, WolfWorld
+
+
+@kernel
+def write_truth(world: WolfWorld, truth: Ints) -> None:
+    for seat in range(world.table.num_seats):
+        truth[seat, world.minds[seat].identity] = 1
+
+
+@allocating_kernel
+def observed(table: WolfTable, mind: WolfMind, seat: Seat) -> Bytes:
+    observation = np.empty(observation_size(int(table.num_seats)), np.uint8)
+    encode(table, mind, seat, observation)
+    return observation
+
+
+@allocating_kernel
+def write_beliefs(table: WolfTable, mind: WolfMind, seat: Seat, beliefs: Floats) -> None:
+    seats, observation = int(table.num_seats), observed(table, mind, seat)
+    totals = weigh_deals(observation, likelihoods(observation, seats))
+    for row in range(seats):
+        belief, total = beliefs[seat_after(seat, row, seats)], 0.0
+        belief[:] = 0
+        for hand in range(HANDS):
+            belief[HAND_IDENTITY[hand]] += totals[row, hand]
+        for character in range(len(belief)):
+            total += belief[character]
+        for character in range(len(belief)):
+            belief[character] /= total
+
+
+@kernel
+def _fold(digest: int, counts: Ints, size: int) -> int:
+    packed = 0
+    for index in range(size):
+        packed = packed << 5 | int(counts[index])
+    return wrapping_multiply(digest ^ digest >> 29 ^ packed, 0x1E3779B97F4A7C15)
+
+
+@kernel
+def evidence_digest(table: WolfTable, mind: WolfMind) -> int:
+    digest = _fold(mix(table.is_over, 0), mind.cards, 2)
+    for seat in range(table.num_seats):
+        digest = _fold(digest, mind.seen[seat], CARDS)
+        digest = _fold(digest, table.shown_cards[seat], 2)
+        digest = _fold(digest, table.players[seat].said_yes, QUESTIONS)
+        digest = _fold(digest, table.players[seat].said_no, QUESTIONS)
+        for target in range(table.num_seats):
+            digest = _fold(digest, table.marks[seat, target].tokens, TOKENS)
+    return digest

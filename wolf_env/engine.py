@@ -1,0 +1,19 @@
+"""Wolf's kernels, joined to the core's loops."""
+
+from crywolf_core.engine import Engine
+from wolf_env import actions, beliefs, dealing, observation, rules, sampling
+from wolf_env.state import WolfMind, WolfTable, WolfWorld
+
+ENGINE = Engine(
+    __name__,
+    WolfWorld,
+    start=dealing.start,
+    apply=rules.apply,
+    mark_legal=actions.mark_legal,
+    encode=observation.encode,
+    write_truth=beliefs.write_truth,
+    write_beliefs=beliefs.write_beliefs,
+    evidence_digest=beliefs.evidence_digest,
+    imagine=sampling.imagine,
+    hot=(WolfTable.size, WolfMind.size),
+)

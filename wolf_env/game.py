@@ -1,0 +1,48 @@
+"""Wolf, joined to the core."""
+
+from collections.abc import Sequence
+
+import crywolf_core
+from crywolf_core.events import Event
+from crywolf_core.records import Seat
+from wolf_env import actions, observation, positions, sampling
+from wolf_env.cards import CARDS, Character
+from wolf_env.engine import ENGINE
+from wolf_env.options import WolfOptions
+from wolf_env.state import MAX_SCORE, Happening, Marks, WolfTable
+from wolf_env.text import WolfNarrator
+
+FEWEST_SEATS = 5
+
+
+class Game(crywolf_core.Game):
+    """Wolf (Wooolf!!), with the options of `WolfOptions`."""
+
+    name = "wolf"
+    version = 0
+    options: WolfOptions
+    options_type = WolfOptions
+    observation_parts = (observation.TablePart, observation.SeatPart, Marks)
+    plain_actions = actions.PLAIN_NAMES
+    targeted_actions = actions.AIMED_NAMES
+    event_kinds = Happening
+    event_bounds = (CARDS - 1, MAX_SCORE)
+    belief_names = tuple(character.label for character in Character)
+    beliefs_are_exclusive = True
+    engine = ENGINE
+    write_position = staticmethod(positions.write_position)
+    read_position = staticmethod(positions.read_position)
+    retell = staticmethod(sampling.retell)
+
+    def write_options(self, table: WolfTable) -> None:
+        options, summary = self.options, table.summary
+        table.num_seats = max(options.num_players, FEWEST_SEATS)
+        table.pays_points = options.reward == "points"
+        summary.advanced = options.advanced
+        summary.round_number = 1
+        summary.rounds_left = options.rounds - 1
+        summary.min_turns = options.min_turns
+        summary.max_laps = options.max_laps
+
+    def narrate(self, events: Sequence[Event], viewer: Seat | None) -> list[str]:
+        return WolfNarrator(self.options, viewer).lines(events)

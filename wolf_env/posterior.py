@@ -1,0 +1,205 @@
+"""The exact posterior over who holds which two cards, from an observation alone.
+
+Given who is crying wolf, what is known of one seat says nothing of another but through the deck.
+So there is one story for each seat that could be a lying shepherd and one with no liar, and in
+each the deals are summed seat by seat over the counts of the cards that are left.
+Seats here are the observation's rows.
+"""
+
+import numpy as np
+
+from crywolf_core.compiler import allocating_kernel, kernel
+from crywolf_core.records import Bytes, Floats, Ints
+from wolf_env.cards import (
+    APPEARANCE,
+    CARDS,
+    CHARACTER_OF,
+    DECKS,
+    QUESTIONS,
+    TOKENS,
+    Character,
+    Token,
+    answer,
+)
+from wolf_env.observation import marks_part, seat_part, table_part
+
+# A hand is an unordered pair of cards.
+HAND_CARDS = np.array([(low, high) for high in range(CARDS) for low in range(high + 1)])
+HANDS = len(HAND_CARDS)
+HAND_IDENTITY = CHARACTER_OF[HAND_CARDS].max(axis=1)
+NO_LIAR = 0  # the observer's own looks are never in doubt, so its row can stand for nobody
+
+# The share of a hand's cards that has each appearance: [advanced, hand, token].
+HAND_LOOKS = (APPEARANCE[:, HAND_CARDS, None] == np.arange(TOKENS)).mean(axis=2).copy()
+
+# The cards left are packed four bits a kind. The top bit of each shows when one is overdrawn.
+_GUARDS = sum(8 << 4 * card for card in range(CARDS))
+_PACKED_HAND = (1 << 4 * HAND_CARDS).sum(axis=1)
+
+
+@allocating_kernel
+def likelihoods(observation: Bytes, seats: int) -> Floats:
+    """`[story, row, hand]`: the weight of that row's having that hand, given all that was seen."""
+    liars = np.zeros(seats, np.int64)
+    stories = 1
+    must_be_honest = np.zeros(seats, np.bool_)
+    for row in range(1, seats):
+        cried_wolf = told_otherwise = False
+        for target in range(seats):
+            tokens = marks_part(observation, seats, row, target).tokens
+            cried_wolf |= tokens[Token.WOLF] > 0
+            told_otherwise |= (tokens[Token.SHEEP] | tokens[Token.DOG] | tokens[Token.HUNTER]) > 0
+        must_be_honest[row] = cried_wolf or told_otherwise
+        if cried_wolf and not told_otherwise:
+            liars[stories] = row
+            stories += 1
+    weights = np.zeros((stories, seats, HANDS))
+    tokens = np.zeros(TOKENS, np.int64)
+    for row in range(seats):
+        _weigh_certain_facts(observation, seats, row, weights[0, row])
+        for story in range(stories - 1, -1, -1):
+            _weigh_tokens(
+                observation, seats, row, liars[story], tokens, weights[0, row], weights[story, row]
+            )
+            for hand in range(HANDS):
+                is_shepherd = HAND_IDENTITY[hand] == Character.SHEPHERD
+                is_liar = story > 0 and row == liars[story]
+                if (is_liar and not is_shepherd) or (
+                    must_be_honest[row] and is_shepherd and not is_liar
+                ):
+                    weights[story, row, hand] = 0
+    return weights
+
+
+@kernel
+def _weigh_certain_facts(observation: Bytes, seats: int, row: int, weights: Floats) -> None:
+    """Weigh hands by the cards that the observer saw and the answers that everyone heard."""
+    part, own = seat_part(observation, row), seat_part(observation, 0).cards
+    deck = DECKS[table_part(observation).summary.advanced, seats]
+    shown = looks = answers = 0
+    for card in range(CARDS):
+        shown += int(part.cards[card])
+        looks += int(part.seen[card])
+    for question in range(QUESTIONS):
+        answers += int(part.player.said_yes[question] | part.player.said_no[question])
+    for hand in range(HANDS):
+        low, high = HAND_CARDS[hand, 0], HAND_CARDS[hand, 1]
+        copies = 2 if low == high else 1
+        if shown:
+            possible = part.cards[low] == copies and part.cards[high] == copies
+        else:
+            possible = deck[low] - own[low] >= copies and deck[high] - own[high] >= copies
+            possible &= (part.seen[low] + part.seen[high]) == looks * copies
+        if possible and answers:
+            for question in range(QUESTIONS):
+                denials = (
+                    part.player.said_no if answer(question, low, high) else part.player.said_yes
+                )
+                possible &= denials[question] == 0
+        if possible:
+            # Two kinds can be dealt in two orders, and each look then had an even chance.
+            weights[hand] = 1.0 if low == high else 2.0 / (1 << looks)
+
+
+@kernel
+def _weigh_tokens(
+    observation: Bytes,
+    seats: int,
+    row: int,
+    liar: int,
+    tokens: Ints,
+    prior: Floats,
+    weights: Floats,
+) -> None:
+    """Weigh hands by the tokens that the others placed, of whom `liar` is the shepherd."""
+    tokens[:] = 0
+    cries = 0
+    for looker in range(1, seats):
+        placed = marks_part(observation, seats, looker, row).tokens
+        for token in range(TOKENS):
+            if looker == liar and token == Token.WOLF:
+                cries = int(placed[token])
+            else:
+                tokens[token] += placed[token]
+    looks = HAND_LOOKS[table_part(observation).summary.advanced]
+    for hand in range(HANDS):
+        weight = prior[hand]
+        if weight > 0:
+            for token in range(TOKENS):
+                for _ in range(tokens[token]):
+                    weight *= looks[hand, token]
+            for _ in range(cries):
+                weight *= 1 - looks[hand, Token.UNKNOWN]
+        weights[hand] = weight
+
+
+@allocating_kernel
+def weigh_deals(observation: Bytes, weights: Floats) -> Floats:
+    """`[row, hand]`: the total weight of the deals in which that row has that hand.
+
+    Every row sums to the same total, so dividing by it gives the posterior.
+    """
+    stories, seats, _ = weights.shape
+    deck = DECKS[table_part(observation).summary.advanced, seats]
+    # A count of cards left has a packed form, and a dense number under which its sums are kept.
+    strides = np.empty(CARDS, np.int64)
+    counts, full = 1, _GUARDS
+    for card in range(CARDS):
+        strides[card] = counts
+        counts *= int(deck[card]) + 1
+        full += int(deck[card]) << 4 * card
+    totals = np.zeros((seats, HANDS))
+    sums = np.zeros((2, counts))
+    reached = np.empty((2, counts), np.int64)
+    layers = np.empty(seats + 2, np.int64)
+    hands = np.empty((seats, HANDS + 1), np.int64)
+    for story in range(stories):
+        reached[0, 0], reached[1, 0] = counts - 1, full
+        _sum_story(weights[story], strides, sums, reached, layers, hands, totals)
+    return totals
+
+
+@kernel
+def _sum_story(
+    weights: Floats,
+    strides: Ints,
+    sums: Floats,
+    reached: Ints,
+    layers: Ints,
+    hands: Ints,
+    totals: Floats,
+) -> None:
+    """Add one story's deals to `totals`, by a forward and a backward pass. `sums` is left zero."""
+    seats = len(weights)
+    forward, backward, numbers, packs = sums[0], sums[1], reached[0], reached[1]
+    forward[numbers[0]] = 1.0
+    layers[0], layers[1], found = 0, 1, 1
+    for row in range(seats):
+        possible = 0
+        for hand in range(HANDS):
+            if weights[row, hand] > 0:
+                hands[row, possible] = hand
+                possible += 1
+        hands[row, HANDS] = possible
+        for hand in hands[row, :possible]:
+            taken = strides[HAND_CARDS[hand, 0]] + strides[HAND_CARDS[hand, 1]]
+            for place in range(layers[row], layers[row + 1]):
+                left = packs[place] - _PACKED_HAND[hand]
+                if left & _GUARDS == _GUARDS:
+                    number = numbers[place] - taken
+                    if forward[number] == 0:
+                        numbers[found], packs[found] = number, left
+                        found += 1
+                    forward[number] += forward[numbers[place]] * weights[row, hand]
+        layers[row + 2] = found
+    backward[0] = 1.0
+    for row in range(seats - 1, -1, -1):
+        for hand in hands[row, : hands[row, HANDS]]:
+            taken = strides[HAND_CARDS[hand, 0]] + strides[HAND_CARDS[hand, 1]]
+            for place in range(layers[row], layers[row + 1]):
+                if (packs[place] - _PACKED_HAND[hand]) & _GUARDS == _GUARDS:
+                    onward = weights[row, hand] * backward[numbers[place] - taken]
+                    backward[numbers[place]] += onward
+                    totals[row, hand] += forward[numbers[place]] * onward
+    for place in range(found):
+        forward[numbers[place]] = backward[numbers[place]] = 0
