@@ -47,6 +47,7 @@ class Batch:
         self.autoreset = boolean("autoreset", autoreset)
         keep_logs = boolean("keep_events", keep_events) or game.options.observe_history > 0
         self.store = Store(game, self.size, keep_logs)
+        self._hot_bytes = game.engine.hot_bytes(game.num_seats)
         self._all = np.arange(self.size)
         self._players = np.empty(self.size, np.int64)
         self._observations = np.empty((self.size, game.layout.size), np.uint8)
@@ -89,7 +90,7 @@ class Batch:
             game.engine.step_games(
                 *(store.memory, store.logs, store.lengths, chosen[share], moves[share]),
                 *(rewards[share], terminated[share], truncated[share], game.blank, self.autoreset),
-                *(self._players, self._observations, self._masks),
+                *(self._hot_bytes, self._players, self._observations, self._masks),
             )
             if game.appends_pieces:
                 observations = self._observations[chosen[share]]
@@ -140,8 +141,8 @@ class Batch:
             raise ValueError("both batches must have the same game, options and keep_events")
         chosen = whole_numbers("source_rows", source_rows, 0, source.size - 1, self.size)
         store, original = self.store, source.store
-        store.memory, store.logs = original.memory[chosen], original.logs[chosen]
-        store.lengths = original.lengths[chosen]
+        store.memory[:] = original.memory[chosen]
+        store.logs, store.lengths = original.logs[chosen], original.lengths[chosen]
         self.refresh()
 
     def state(self, row: int) -> State:

@@ -16,6 +16,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event, types
+from numba.core.registry import CPUDispatcher
 from numba.extending import typeof_impl
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -56,7 +57,7 @@ def specialise(template: Function, owner: str, names: dict[str, Any]) -> Functio
 
     Passing the functions as arguments would be simpler, but Numba never caches such a call.
     """
-    copy = FunctionType(template.__code__, {**template.__globals__, **names}, template.__name__)
+    copy = FunctionType(template.__code__, {**template.__globals__, **names})
     digest = source_digest(template.__module__) + source_digest(owner)
     return _compile(cast(Function, copy), digest, allocates=False)
 
@@ -97,17 +98,36 @@ def _compile(function: Function, digest: str, *, allocates: bool) -> Function:
     if not COMPILING:
         return function
     # Numba's cache watches only the function's own file; a new name makes it see the others.
-    function.__qualname__ = f"{function.__name__}_{digest}"
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(_nrt=allocates, **options)(function)
+    name = f"{function.__name__}_{digest}"
+    for_python = _dispatcher(function, name, _nrt=allocates)
+    # Kernels call a twin that is quicker to compile, for it has no entry from Python.
+    for_kernels = functools.cache(
+        lambda: _widened(
+            _dispatcher(function, f"{name}_in", _nrt=allocates, no_cpython_wrapper=True)
+        )
+    )
+    for_python.twin = for_kernels
+    for_python.__class__ = _Kernel
+    return cast(Function, for_python)
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    @property
+    def _numba_type_(self) -> Any:
+        return self.twin()._numba_type_
+
+
+def _dispatcher(function: Any, name: str, **options: bool) -> Any:
+    copy = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
+    copy.__qualname__, copy.__module__, copy.__doc__ = name, function.__module__, function.__doc__
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(copy)
     with contextlib.suppress(RuntimeError):  # nowhere to write: compile in every process
         dispatcher.enable_caching()
-    _widen_integer_arguments(dispatcher)
-    return cast(Function, dispatcher)
+    return dispatcher
 
 
-def _widen_integer_arguments(dispatcher: Any) -> None:
-    """Compile once for all integer types, and not again for each width and each literal."""
+def _widened(dispatcher: Any) -> Any:
+    """Make it compile once for all integer types, and not again for each width and literal."""
     resolve = dispatcher.get_call_template
 
     def widened(arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -117,7 +137,7 @@ def _widen_integer_arguments(dispatcher: Any) -> None:
         return resolve(tuple(plain), keywords)
 
     dispatcher.get_call_template = widened
-    dispatcher.is_crywolf_kernel = True
+    return dispatcher
 
 
 class _CompileNotice(event.Listener):
@@ -126,7 +146,7 @@ class _CompileNotice(event.Listener):
     said = False
 
     def on_start(self, event: Any) -> None:
-        if not self.said and hasattr(event.data["dispatcher"], "is_crywolf_kernel"):
+        if not self.said and isinstance(event.data["dispatcher"], _Kernel):
             self.said = True
             print("crywolf: compiling, which happens once and may take a minute", file=sys.stderr)
 

@@ -1,5 +1,6 @@
 """A game's compiled rules, joined to the core's loops."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +10,7 @@ from crywolf_core import loops
 from crywolf_core.compiler import Function, specialise
 from crywolf_core.primitives import CACHE_LINE, reader
 from crywolf_core.records import Bytes, Floats, Ints, Mask, Seat
-from crywolf_core.world import MAX_PLAYERS, World
+from crywolf_core.world import World
 
 
 class Engine:
@@ -23,7 +24,8 @@ class Engine:
     - `evidence_digest(table, mind)` is a key that changes whenever the seat's beliefs could.
     - `imagine(world, seat)` fills in a record that holds only the table and that seat's mind.
 
-    `hot` is how many leading bytes of the table and of a mind most steps touch.
+    A large batch loads ahead what a step will touch: the table up to its fields `by_seat` (the rows
+    of seats, then those of pairs), the used part of these, and the first `hot_mind_bytes` of a mind.
     """
 
     def __init__(
@@ -39,9 +41,11 @@ class Engine:
         write_beliefs: Callable[[Any, Any, Seat, Floats], None],
         evidence_digest: Callable[[Any, Any], int],
         imagine: Callable[[Any, Seat], None],
-        hot: tuple[int, int],
+        by_seat: tuple[str, str],
+        hot_mind_bytes: int,
     ) -> None:
         self.world = world
+        self._by_seat, self._hot_mind_bytes = by_seat, hot_mind_bytes
         names: dict[str, Any] = {
             "world_at": reader(world),
             "start": start,
@@ -52,7 +56,6 @@ class Engine:
             "write_beliefs": write_beliefs,
             "evidence_digest": evidence_digest,
             "imagine": imagine,
-            "HOT_BYTES": _hot_bytes(world, *hot),
         }
 
         def build(template: Function) -> Function:
@@ -69,17 +72,19 @@ class Engine:
         self.redact = build(loops.redact)
         self.sample_games = build(loops.sample_games)
 
-
-def _hot_bytes(world: type[World], table_bytes: int, mind_bytes: int) -> Ints:
-    """For each seat that could act, an offset in each cache line that its step will touch."""
-    minds = world.fields["minds"]
-
-    def lines(start: int, size: int) -> range:
-        return range(start, start + size + CACHE_LINE, CACHE_LINE)
-
-    def mind(seat: int) -> range:
-        return lines(world.offset_of("minds") + seat % minds.shape[0] * minds.kind.size, mind_bytes)
-
-    shared = [0, *lines(world.offset_of("tally"), CACHE_LINE)]
-    shared += lines(world.offset_of("table"), table_bytes)
-    return np.array([[*shared, *mind(seat), *mind(seat + 1)] for seat in range(MAX_PLAYERS)])
+    @functools.cache  # noqa: B019 (an engine lives as long as its module)
+    def hot_bytes(self, seats: int) -> Ints:
+        """For each seat that could act, an offset in each cache line that its step will touch."""
+        world, table = self.world, self.world.fields["table"].kind
+        rows, pairs = (world.offset_of("table") + table.offset_of(name) for name in self._by_seat)
+        row_size, pair_size = (table.fields[name].kind.size for name in self._by_seat)
+        stride = table.fields[self._by_seat[1]].shape[1] * pair_size
+        spans = [(0, CACHE_LINE), (world.offset_of("tally"), CACHE_LINE)]
+        spans += [(world.offset_of("table"), rows - world.offset_of("table") + seats * row_size)]
+        spans += [(pairs + seat * stride, seats * pair_size) for seat in range(seats)]
+        lines = {
+            byte - byte % CACHE_LINE for start, size in spans for byte in range(start, start + size)
+        }
+        minds = world.offset_of("minds") + world.fields["minds"].kind.size * np.arange(seats)
+        own = minds[:, None] + np.arange(0, self._hot_mind_bytes + CACHE_LINE, CACHE_LINE)
+        return np.hstack([np.tile(sorted(lines), (seats, 1)), own, np.roll(own, -1, axis=0)])

@@ -10,7 +10,7 @@ from typing import Any
 from crywolf_core.chance import Stream, mix, random_legal_action
 from crywolf_core.compiler import kernel
 from crywolf_core.events import ACTOR, AMOUNT, AUDIENCE, DETAIL, KIND, TARGET
-from crywolf_core.primitives import CACHE_LINE, clear_record, copy_record, prefetch
+from crywolf_core.primitives import clear_record, copy_record, prefetch
 from crywolf_core.records import Bools, Bytes, Floats, Ints, Mask, Seat
 from crywolf_core.world import IDLE, NOBODY, Mind, Table, World
 
@@ -25,7 +25,6 @@ write_truth: Callable[[World, Any], None] = _SUPPLIED
 write_beliefs: Callable[[Table, Mind, Seat, Floats], None] = _SUPPLIED
 evidence_digest: Callable[[Table, Mind], int] = _SUPPLIED
 imagine: Callable[[World, Seat], None] = _SUPPLIED
-HOT_BYTES: Ints = _SUPPLIED
 
 REFUSED = -2
 PREFETCH_AHEAD = 2
@@ -123,6 +122,7 @@ def step_games(
     truncated: Bools,
     blank: Bytes,
     autoreset: bool,
+    hot_bytes: Ints,
     players: Ints,
     observations: Bytes,
     masks: Mask,
@@ -131,7 +131,7 @@ def step_games(
     for index in range(len(rows)):
         if index + PREFETCH_AHEAD < len(rows):
             coming = rows[index + PREFETCH_AHEAD]
-            _prefetch_game(memory[coming], HOT_BYTES, players[coming], observations[coming])
+            _prefetch_game(memory[coming], hot_bytes[max(players[coming], 0)])
         row = rows[index]
         world = world_at(memory[row], 0)
         returns = world.tally.returns
@@ -155,12 +155,10 @@ def step_games(
 
 
 @kernel
-def _prefetch_game(memory: Bytes, hot: Ints, seat: Seat, observation: Bytes) -> None:
+def _prefetch_game(memory: Bytes, offsets: Ints) -> None:
     """Start loading what a step will touch: in a large batch no game is still in the cache."""
-    for offset in hot[max(seat, 0)]:
+    for offset in offsets:
         prefetch(memory, offset)
-    for offset in range(0, len(observation), CACHE_LINE):
-        prefetch(observation, offset)
 
 
 def observe_games(memory: Bytes, rows: Ints, seats: Ints, observations: Bytes, masks: Mask) -> None:

@@ -42,6 +42,26 @@ def copy_record(destination: AnyRecord, source: AnyRecord) -> None:
         cast(Any, destination)[name] = cast(Any, source)[name]
 
 
+def _copy_run(_typing: Any, memory: Any, offset: Any, records: Any, first: Any, stop: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        destination = _address(context, builder, signature, arguments)
+        array = context.make_array(records)(context, builder, arguments[2])
+        source, count = (
+            builder.gep(array.data, [arguments[3]]),
+            builder.sub(arguments[4], arguments[3]),
+        )
+        cgutils.raw_memcpy(builder, destination, source, count, records.dtype.size)
+
+    return types.none(memory, types.intp, records, types.intp, types.intp), emit
+
+
+@_compiled_as(_copy_run)
+def copy_records(memory: Bytes, offset: int, records: Any, first: int, stop: int) -> None:
+    """Copy the bytes of `records[first:stop]`, which are contiguous, to `memory[offset:]`."""
+    run = records[first:stop].tobytes()
+    memory[offset : offset + len(run)] = list(run)
+
+
 def _clear(_typing: Any, record: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         cgutils.memset(builder, arguments[0], context.get_constant(types.intp, record.size), 0)

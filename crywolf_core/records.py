@@ -40,7 +40,7 @@ class Record:
     fields: ClassVar[dict[str, Field]] = {}
     dtype: ClassVar[np.dtype[Any]]
     size: ClassVar[int]
-    alignment: ClassVar[int]
+    alignment: ClassVar[int] = 1
 
     def __init_subclass__(cls) -> None:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, Field)}
@@ -50,7 +50,7 @@ class Record:
             )
         cls.fields = {**cls.fields, **own}
         # Laid out here, since NumPy forgets the alignment of a record inside a record.
-        formats, offsets, end, cls.alignment = [], [], 0, 1
+        formats, offsets, end = [], [], 0
         for member in cls.fields.values():
             nested = issubclass(member.kind, Record)
             element = member.kind.dtype if nested else np.dtype(member.kind)

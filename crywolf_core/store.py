@@ -8,6 +8,7 @@ from crywolf_core.compiler import kernel
 from crywolf_core.events import LOG_COLUMNS, write_histories
 from crywolf_core.layout import CERTAIN, Layout
 from crywolf_core.loops import append_events
+from crywolf_core.primitives import CACHE_LINE
 from crywolf_core.records import Bytes, Floats, Ints, Mask
 from crywolf_core.world import MAX_EVENTS_A_STEP, NOBODY, World, seat_after
 
@@ -24,7 +25,7 @@ class Store:
 
     def __init__(self, game: "Game", size: int, keep_logs: bool) -> None:
         self.game = game
-        self.memory = np.zeros((size, game.engine.world.size), np.uint8)
+        self.memory = _line_aligned(size, game.engine.world.size)
         self.logs: Ints = np.zeros((size, 2 * LOG_HEADROOM * keep_logs, LOG_COLUMNS), np.int16)
         self.lengths = np.zeros(size, np.int64)
         self._belief_cache: tuple[Ints, Floats] | None = None
@@ -117,6 +118,14 @@ class Store:
         truth = np.zeros((len(rows), self.game.num_seats, len(self.game.belief_names)), np.int8)
         self.game.engine.truths(self.memory, rows, truth)
         return truth
+
+
+def _line_aligned(rows: int, width: int) -> Bytes:
+    """Zeroed rows that start on cache lines, given that `width` is a number of lines."""
+    if rows == 1:
+        return np.zeros((1, width), np.uint8)
+    spare = np.zeros(rows * width + CACHE_LINE, np.uint8)
+    return spare[-spare.ctypes.data % CACHE_LINE :][: rows * width].reshape(rows, width)
 
 
 @kernel

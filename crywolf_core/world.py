@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from crywolf_core.compiler import kernel
+from crywolf_core.primitives import CACHE_LINE
 from crywolf_core.records import Floats, Ints, Record, Seat, field
 
 MAX_PLAYERS = 12
@@ -55,6 +56,7 @@ class EventRecord(Record):
 class World(Record):
     """A whole game in progress. A game adds its `table`, its `minds` and what nobody knows."""
 
+    alignment = CACHE_LINE
     seed: int = field(kind=np.int64)
     current_player: Seat = field()
     event_count: int = field(kind=np.int16)

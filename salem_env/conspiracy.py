@@ -89,7 +89,7 @@ def _age_deeds(table: SalemTable) -> None:
     for actor in range(table.num_players):
         table.players[actor].revealed_lately = 0
         for target in range(table.num_players):
-            deeds = table.deeds[actor, target]
+            deeds = table.pairs[actor, target].deeds
             for deed in range(DEEDS):
                 deeds.earlier[deed] = counted_up(deeds.earlier[deed], deeds.lately[deed])
                 deeds.lately[deed] = 0

@@ -2,7 +2,7 @@
 
 from crywolf_core.engine import Engine
 from salem_env import actions, beliefs, observation, rules, sampling
-from salem_env.state import SalemMind, SalemTable, SalemWorld
+from salem_env.state import SalemMind, SalemWorld
 
 ENGINE = Engine(
     __name__,
@@ -15,5 +15,6 @@ ENGINE = Engine(
     write_beliefs=beliefs.write_beliefs,
     evidence_digest=beliefs.evidence_digest,
     imagine=sampling.imagine,
-    hot=(SalemTable.offset_of("own_uses"), SalemMind.offset_of("passes")),
+    by_seat=("players", "pairs"),
+    hot_mind_bytes=SalemMind.offset_of("passes"),
 )

@@ -12,7 +12,7 @@ from salem_env.cards import CHARACTERS, DECK_SIZE, TRYALS_EACH, WITCH_CARDS, Sid
 from salem_env.engine import ENGINE
 from salem_env.happenings import Happening
 from salem_env.options import SalemOptions
-from salem_env.state import SalemTable
+from salem_env.state import PairPart, SalemTable
 from salem_env.text import SalemNarrator
 
 
@@ -23,7 +23,7 @@ class Game(crywolf_core.Game):
     version = 0
     options: SalemOptions
     options_type = SalemOptions
-    observation_parts = (observation.TablePart, observation.SeatPart, observation.PairPart)
+    observation_parts = (observation.TablePart, observation.SeatPart, PairPart)
     plain_actions = actions.PLAIN_NAMES
     targeted_actions = actions.AIMED_NAMES
     event_kinds = Happening

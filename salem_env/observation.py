@@ -1,6 +1,7 @@
 """Salem's observation: its records, how it is written, and how compiled code reads it."""
 
 from crywolf_core.compiler import kernel
+from crywolf_core.encoding import write_pairs
 from crywolf_core.primitives import clear_record, copy_record, reader
 from crywolf_core.records import Bytes, Ints, Record, Seat, feature, field
 from crywolf_core.world import IDLE, NOBODY, among, places_after, seat_after
@@ -12,7 +13,7 @@ from salem_env.state import (
     LAST_WORDS,
     MAX_HAND,
     Decision,
-    Deeds,
+    PairPart,
     Phase,
     Player,
     SalemMind,
@@ -69,11 +70,6 @@ class SeatPart(Record):
     )
 
 
-class PairPart(Record):
-    deeds: Deeds = field(kind=Deeds)
-    pointed: int = feature("witches only: it pointed at that seat in the latest meeting")
-
-
 _table_at, _seat_at, _pair_at = reader(TablePart), reader(SeatPart), reader(PairPart)
 TABLE_SIZE, SEAT_SIZE, PAIR_SIZE = TablePart.size, SeatPart.size, PairPart.size
 
@@ -96,7 +92,7 @@ def pair_part(observation: Bytes, seats: int, actor: int, target: int) -> PairPa
 
 @kernel
 def encode(table: SalemTable, mind: SalemMind, observer: Seat, observation: Bytes) -> None:
-    seats = int(table.num_players)
+    seats, has_passed = int(table.num_players), mind.pass_count > 0
     _encode_table(table, mind, observer, table_part(observation))
     for row in range(seats):
         seat, part = seat_after(observer, row, seats), seat_part(observation, row)
@@ -104,21 +100,27 @@ def encode(table: SalemTable, mind: SalemMind, observer: Seat, observation: Byte
         copy_record(part.player, table.players[seat])
         part.has_turn = seat == table.turn
         part.known_witch = among(seat, mind.known_witches)
-        for tryal in range(TRYALS):
-            part.was_given[tryal] = among(seat, mind.gave_to[tryal])
-            part.has_given[tryal] = among(seat, mind.got_from[tryal])
-        choice = int(mind.pointed[seat]) - 1
-        for column in range(seats):
-            pair, target = (
-                pair_part(observation, seats, row, column),
-                seat_after(observer, column, seats),
-            )
-            copy_record(pair.deeds, table.deeds[seat, target])
-            pair.pointed = target == choice
+        if has_passed:
+            for tryal in range(TRYALS):
+                part.was_given[tryal] = among(seat, mind.gave_to[tryal])
+                part.has_given[tryal] = among(seat, mind.got_from[tryal])
+    write_pairs(
+        observation, TABLE_SIZE + seats * SEAT_SIZE, table.pairs, PAIR_SIZE, observer, seats
+    )
+    if mind.is_witch:
+        _encode_pointing(mind, observer, seats, observation)
     _encode_hands(mind, observer, seats, observation)
     target = _pending_target(table)
     if target != NOBODY:
         seat_part(observation, places_after(observer, target, seats)).is_target = 1
+
+
+@kernel
+def _encode_pointing(mind: SalemMind, observer: Seat, seats: int, observation: Bytes) -> None:
+    for witch in range(seats):
+        if mind.pointed[witch]:
+            column = places_after(observer, mind.pointed[witch] - 1, seats)
+            pair_part(observation, seats, places_after(observer, witch, seats), column).pointed = 1
 
 
 @kernel

@@ -174,6 +174,13 @@ class Deeds(Record):
     earlier: Ints = feature("by deed, before it", DEEDS, high=MAX_COUNT)
 
 
+class PairPart(Record):
+    """The table keeps these with `pointed` at 0, and the encoder sets it for a witch."""
+
+    deeds: Deeds = field(kind=Deeds)
+    pointed: int = feature("witches only: it pointed at that seat in the latest meeting")
+
+
 class Tracking(Record):
     """What someone can tell of the cards that they do not see."""
 
@@ -199,13 +206,13 @@ class SalemTable(Table):
     conspiracy_latest: int = field()
     summary: Summary = field(kind=Summary)
     ability: Ints = field(MAX_PLAYERS)
+    onlooker: Tracking = field(kind=Tracking)
     depth: int = field()
     steps: Sequence[Step] = field(MAX_STEPS, kind=Step)
     players: Sequence[Player] = field(MAX_PLAYERS, kind=Player)
-    deeds: Any = field(MAX_PLAYERS, MAX_PLAYERS, kind=Deeds)  # [actor, target]
+    pairs: Any = field(MAX_PLAYERS, MAX_PLAYERS, kind=PairPart)  # [actor, target]
     own_uses: Ints = field(MAX_PLAYERS)
     marthas_uses: Ints = field(CHARACTERS + 1)
-    onlooker: Tracking = field(kind=Tracking)
     first_rows: Ints = field(MAX_PLAYERS)
     first_tryals: Ints = field(TRYALS)
     trail_length: int = field(kind=np.int16)

@@ -59,7 +59,7 @@ def counted_up(count: int, more: int) -> int:
 
 @kernel
 def record_deed(table: SalemTable, actor: Seat, target: Seat, deed: int, amount: int) -> None:
-    lately = table.deeds[actor, target].lately
+    lately = table.pairs[actor, target].deeds.lately
     lately[deed] = counted_up(lately[deed], amount)
 
 

@@ -2,7 +2,7 @@
 
 from crywolf_core.engine import Engine
 from wolf_env import actions, beliefs, dealing, observation, rules, sampling
-from wolf_env.state import WolfMind, WolfTable, WolfWorld
+from wolf_env.state import WolfMind, WolfWorld
 
 ENGINE = Engine(
     __name__,
@@ -15,5 +15,6 @@ ENGINE = Engine(
     write_beliefs=beliefs.write_beliefs,
     evidence_digest=beliefs.evidence_digest,
     imagine=sampling.imagine,
-    hot=(WolfTable.size, WolfMind.size),
+    by_seat=("players", "marks"),
+    hot_mind_bytes=WolfMind.size,
 )

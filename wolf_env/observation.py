@@ -1,6 +1,7 @@
 """Wolf's observation: its records, how it is written, and how compiled code reads it."""
 
 from crywolf_core.compiler import kernel
+from crywolf_core.encoding import write_pairs
 from crywolf_core.primitives import clear_record, copy_record, reader
 from crywolf_core.records import Bytes, Ints, Record, Seat, feature, field
 from crywolf_core.world import IDLE, seat_after
@@ -77,9 +78,9 @@ def encode(table: WolfTable, mind: WolfMind, observer: Seat, observation: Bytes)
                 part.cards[table.shown_cards[seat, place]] += 1
             elif row == 0:
                 part.cards[mind.cards[place]] += 1
-        for column in range(seats):
-            marks = table.marks[seat, seat_after(observer, column, seats)]
-            copy_record(marks_part(observation, seats, row, column), marks)
+    write_pairs(
+        observation, TABLE_SIZE + seats * SEAT_SIZE, table.marks, MARKS_SIZE, observer, seats
+    )
 
 
 @kernel
