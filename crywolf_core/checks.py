@@ -1,4 +1,4 @@
-"""Checks on what users pass in. Compiled code trusts its indices, so everything goes through here."""
+"""Checks on what users pass in, for compiled code trusts its indices."""
 
 import difflib
 import operator

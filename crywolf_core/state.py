@@ -54,7 +54,7 @@ class State:
 
     @property
     def record(self) -> World:
-        """The engine's own record, for tests and debugging. Its fields are not a stable interface."""
+        """The engine's own record, for debugging. Its fields are not a stable interface."""
         return self._store.world(0)
 
     def legal_actions(self) -> list[int]:

@@ -1,4 +1,4 @@
-"""The memory of some games: their records and, if kept, their logs. State, View and Batch share it."""
+"""The records and, if kept, the logs of some games: what State, View and Batch stand on."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,8 @@
 """Salem's action numbers, and which are legal."""
 
 from crywolf_core.compiler import Code, kernel
-from crywolf_core.records import Mask, Seat
+from crywolf_core.primitives import clear_record, copy_record, reader
+from crywolf_core.records import Mask, Record, Seat, field
 from crywolf_core.world import NOBODY, seat_after
 from salem_env.abilities import can_use
 from salem_env.cards import (
@@ -69,6 +70,15 @@ AIMED_NAMES = (
 PLAIN, AIMED = len(PLAIN_NAMES), len(AIMED_NAMES)
 
 
+class _Block(Record):
+    """The part of a mask that is aimed at one seat."""
+
+    flags: Mask = field(AIMED)
+
+
+_block_at = reader(_Block)
+
+
 @kernel
 def aimed_at(row: int, kind: int) -> int:
     """The number of an action aimed at the seat `row` places up from the actor."""
@@ -125,26 +135,30 @@ def _mark_turn(table: SalemTable, mind: SalemMind, seat: Seat, mask: Mask) -> No
         if can_use(table, seat, Character.SAMUEL_PARRIS):
             for card in range(HAND_CARDS):
                 mask[Plain.SALVAGE] |= table.summary.discard[card] > 0
-        if table.summary.talk and not table.summary.has_spoken:
-            _mark_statements(table, seat, mask)
-    if table.players[seat].hand_size:
-        _mark_plays(table, mind, seat, mask)
-
-
-@kernel
-def _mark_plays(table: SalemTable, mind: SalemMind, seat: Seat, mask: Mask) -> None:
-    as_witness = mind.hand[Card.ALIBI] > 0 and can_use(table, seat, Character.WILL_GRIGGS)
-    for row in range(1, table.num_players):
-        target = table.players[seat_after(seat, row, table.num_players)]
+    may_speak = table.summary.talk == 1 and not (
+        table.summary.has_spoken or table.summary.has_played
+    )
+    # Most of what can be done is the same for every target, so the actor's own block is the model.
+    model = _block_at(mask, PLAIN).flags
+    for card in range(HAND_CARDS):
+        model[Aimed.PLAY + card] = mind.hand[card] > 0
+    if mind.hand[Card.ALIBI]:
+        model[Aimed.ALIBI_AS_WITNESS] = can_use(table, seat, Character.WILL_GRIGGS)
+    model[Aimed.SAY :] = may_speak
+    seats, holds_curse = int(table.num_players), mind.hand[Card.CURSE] > 0
+    for row in range(1, seats):
+        target, block = (
+            table.players[seat_after(seat, row, seats)],
+            _block_at(mask, aimed_at(row, 0)),
+        )
         if target.alive:
-            plays = mask[aimed_at(row, Aimed.PLAY) :]
-            for card in range(HAND_CARDS):
-                plays[card] = mind.hand[card] > 0
+            copy_record(block, _block_at(mask, PLAIN))
             if target.front[Card.PIETY]:
-                plays[:RED_CARDS] = 0
-            if plays[Card.CURSE]:
-                plays[Card.CURSE] = _has_blue_card(target)
-            plays[Aimed.ALIBI_AS_WITNESS] = as_witness
+                block.flags[:RED_CARDS] = 0
+            if holds_curse:
+                block.flags[Card.CURSE] = _has_blue_card(target)
+    clear_record(_block_at(mask, PLAIN))
+    model[Aimed.SAY + Statement.CONSTABLE] = may_speak
 
 
 @kernel

@@ -66,7 +66,7 @@ def offer_characters(world: SalemWorld, seat: Seat, one: int, other: int) -> Non
 
 @kernel
 def shuffle_tryals(world: SalemWorld) -> None:
-    """Shuffle before the draft, so that an arena can seat policies by the sides they will start on."""
+    """Shuffled before the draft, so that an arena can seat policies by starting side."""
     table, size = world.table, 0
     for tryal in range(TRYALS):
         world.pile[size : size + table.first_tryals[tryal]] = tryal

@@ -1,4 +1,4 @@
-"""What becomes of cards after a death: John Proctor, his sharing with Martha, and two players left."""
+"""Cards after a death: John Proctor, his sharing with Martha, and two players left."""
 
 from crywolf_core.compiler import kernel
 from crywolf_core.records import Seat
