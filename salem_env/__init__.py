@@ -3,6 +3,7 @@
 from typing import Any
 
 from crywolf_core.aec import GameEnv
+from crywolf_core.registration import register_envs
 from salem_env.game import Game
 
 __all__ = ["Game", "env"]
@@ -11,3 +12,6 @@ __all__ = ["Game", "env"]
 def env(render_mode: str | None = None, on_illegal: str = "raise", **options: Any) -> GameEnv:
     """Salem as a PettingZoo AEC environment."""
     return GameEnv(Game(**options), render_mode, on_illegal)
+
+
+register_envs(Game, f"{__name__}:env")

@@ -1,0 +1,92 @@
+"""The Gymnasium face of any game: one learning seat among opponents."""
+
+from typing import Any
+
+import gymnasium
+
+from crywolf_core.game import Game
+from crywolf_core.one_seat import OneSeatGames
+from crywolf_core.opponents import Mix
+from crywolf_core.records import Bools, Floats
+from crywolf_core.rendering import RENDER_MODES, Renderer
+from crywolf_core.state import State
+from crywolf_core.store import FIRST_ROW
+
+Info = dict[str, Any]
+NO_SUCH_ACTION = -1
+
+
+class SeatEnv(gymnasium.Env[Floats, Any]):
+    """An episode is one seat's whole game: it plays on after the learner dies, and pays at the end."""
+
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: Game | str,
+        opponents: Mix = "heuristic",
+        seat: int | None = None,
+        on_illegal: str = "replace",
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self._renderer = Renderer(render_mode)
+        self.render_mode = self._renderer.mode
+        self.games = OneSeatGames(game, 1, opponents, seat, on_illegal, keep_states=True, **options)
+        self.game = self.games.game
+        self.observation_space = self.games.observation_space
+        self.action_space = self.games.action_space
+        self._has_ended = False
+
+    @property
+    def game_state(self) -> State:
+        """The live game, for replays and analysis. Read it; do not step it."""
+        return self.games.state(0)
+
+    @property
+    def seat(self) -> int:
+        """The learner's seat in the present game."""
+        self.games.check_started()
+        return int(self.games.seats[0])
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
+        self.games.reset(FIRST_ROW, [seed], options)
+        super().reset(seed=None if seed is None else int(seed))
+        self._has_ended = False
+        self._renderer.restart()
+        return self._look()
+
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, Info]:
+        """Play an action, given by number or by name."""
+        if self._has_ended:
+            raise RuntimeError("the game is over: call reset() first")
+        rewards, illegal = self.games.step([self._number(action)])
+        terminated, truncated = (bool(ended[0]) for ended in self.games.endings())
+        self._has_ended = terminated or truncated
+        observation, info = self._look()
+        if illegal[0]:
+            info["illegal_action"] = True
+        return observation, float(rewards[0]), terminated, truncated, info
+
+    def action_masks(self) -> Bools:
+        """The legal actions, under the name that sb3-contrib asks for."""
+        mask: Bools = self.games.masks(FIRST_ROW)[0].astype(bool)
+        return mask
+
+    def render(self) -> Any:
+        """The game as an onlooker sees it."""
+        return self._renderer.render(self.game_state)
+
+    def _number(self, action: Any) -> int:
+        try:
+            return self.game.actions.number(action, self.seat)
+        except ValueError:
+            if self.games.on_illegal == "raise":
+                raise
+            return NO_SUCH_ACTION
+
+    def _look(self) -> tuple[Floats, Info]:
+        if self.render_mode == "human":
+            self.render()
+        info = {"action_mask": self.games.masks(FIRST_ROW)[0], "seat": self.seat}
+        return self.games.observations(FIRST_ROW)[0], info
