@@ -1,0 +1,179 @@
+"""Scores a policy against another, beside par on the same deals."""
+
+import dataclasses
+import functools
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from crywolf_baselines.intervals import mean_difference, mean_share
+from crywolf_baselines.referee import (
+    Deals,
+    Referee,
+    check_policies,
+    policy_name,
+    usable_workers,
+)
+from crywolf_baselines.workers import Progress, run_jobs
+from crywolf_core import Game
+from crywolf_core.checks import one_of, whole_number
+from crywolf_core.records import Bools, Floats
+from crywolf_core.registry import PolicySource
+from crywolf_core.replay import Replay
+
+ONE, SIDES = "one", "sides"
+OPPONENT, SUBJECT = 0, 1  # the policies' numbers in a `Referee`
+MAX_GAMES = 100_000_000
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`par` is the score of the opponents' own policy in the same seats, on the same deals."""
+
+    policy: str
+    against: str
+    game: str
+    game_version: int
+    options: dict[str, Any]
+    seats: str
+    seed: int
+    games: int
+    score: float
+    score_ci95: tuple[float, float]
+    par: float
+    gain: float
+    gain_ci95: tuple[float, float]
+
+    def as_dict(self) -> dict[str, Any]:
+        fields = dataclasses.asdict(self).items()
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}
+
+
+def evaluate(
+    policy: PolicySource,
+    game: Game,
+    against: PolicySource = "heuristic",
+    seats: str = ONE,
+    games: int = 2000,
+    seed: int = 0,
+    *,
+    workers: int | None = 1,
+    progress: Progress | None = None,
+    save_replays: str | os.PathLike[str] | None = None,
+    replays: int = 20,
+) -> Evaluation:
+    """Play `games` deals with `policy` in `seats`, and again with `against` in every seat.
+
+    `seats` is "one" (a seat that rotates), one of `game.sides`, or "sides": each side in turn on
+    every deal. `workers` processes (`None`: one a core) share the deals and change no result.
+    The policy's games of the first `replays` deals are written to the folder `save_replays`.
+    """
+    check_policies([policy, against], game)
+    seats = one_of("seats", seats, seat_choices(game))
+    games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0)
+    chunks = Deals(game, seed, range(games)).chunks()
+    saver = None
+    if save_replays is not None:
+        saver = functools.partial(_save, Path(save_replays), whole_number("replays", replays, 1))
+        Path(save_replays).mkdir(parents=True, exist_ok=True)
+    jobs = [functools.partial(_play, deals, policy, against, seats, saver) for deals in chunks]
+    results = run_jobs(jobs, usable_workers(workers, [policy, against]), progress)
+    scores, par = np.concatenate(results, axis=1)
+    score, gain = mean_share(scores), mean_difference(scores - par)
+    return Evaluation(
+        policy=policy_name(policy),
+        against=policy_name(against),
+        game=game.name,
+        game_version=game.version,
+        options=game.options.as_dict(),
+        seats=seats,
+        seed=seed,
+        games=games,
+        score=score.value,
+        score_ci95=(score.low, score.high),
+        par=float(par.mean()),
+        gain=gain.value,
+        gain_ci95=(gain.low, gain.high),
+    )
+
+
+def seat_choices(game: Game) -> tuple[str, ...]:
+    return (ONE, *game.sides, SIDES) if game.sides else (ONE,)
+
+
+def headline_seats(game: Game) -> str:
+    return SIDES if game.sides else ONE
+
+
+def roles_in(game: Game, seats: str) -> tuple[str, ...]:
+    """The playings of a deal that `seats` asks for. A role is "one" or a side."""
+    return game.sides if seats == SIDES else (seats,)
+
+
+def held_seats(referee: Referee, role: str) -> Bools:
+    """The seats of each deal that belong to a role. A side keeps those that start on it."""
+    game = referee.deals.game
+    held: Bools
+    if role == ONE:
+        rotated = np.array(referee.deals.numbers) % game.num_players
+        held = rotated[:, None] == np.arange(game.num_players)
+    else:
+        held = referee.batch.starting_sides() == game.sides.index(role)
+    return held
+
+
+def scores_of(referee: Referee, role: str) -> Floats:
+    """By deal: one seat's share of the win, or whether a side won."""
+    if role == ONE:
+        return referee.batch.wins()[held_seats(referee, role)].astype(np.float64)
+    won: Bools = referee.batch.winning_sides() == referee.deals.game.sides.index(role)
+    return won.astype(np.float64)
+
+
+def seated(
+    deals: Deals, policy: PolicySource, against: PolicySource, role: str, keep_events: bool = False
+) -> Referee:
+    """The deals, ready to play, with `policy` in the seats of `role`."""
+    referee = Referee(deals, [against, policy], keep_events)
+    referee.seating[held_seats(referee, role)] = SUBJECT
+    return referee
+
+
+def par_of(deals: Deals, against: PolicySource) -> dict[str, Floats]:
+    """Each role's scores when `against` holds every seat."""
+    referee = Referee(deals, [against])
+    referee.play()
+    return {role: scores_of(referee, role) for role in (ONE, *deals.game.sides)}
+
+
+def _play(
+    deals: Deals,
+    policy: PolicySource,
+    against: PolicySource,
+    seats: str,
+    saver: Callable[[Referee, str], None] | None,
+) -> Floats:
+    """The policy's score and par, by deal."""
+    roles, scores = roles_in(deals.game, seats), []
+    for role in roles:
+        referee = seated(deals, policy, against, role)
+        referee.play()
+        scores.append(scores_of(referee, role))
+        if saver:
+            saver(referee, role)
+    par = par_of(deals, against)
+    return np.array([np.mean(scores, axis=0), np.mean([par[role] for role in roles], axis=0)])
+
+
+def _save(folder: Path, count: int, referee: Referee, role: str) -> None:
+    deals = referee.deals
+    against, policy = (re.sub(r"\W+", "_", Path(name).name)[:60] for name in referee.names)
+    stem = f"{deals.game.name}-{policy}-vs-{against}-{role}-seed{deals.seed}"
+    for row, number in enumerate(range(deals.numbers.start, min(deals.numbers.stop, count))):
+        players = [referee.names[holder] for holder in referee.seating[row]]
+        Replay.of(referee.state(row), players).save(folder / f"{stem}-{number:04}.json")

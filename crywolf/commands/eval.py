@@ -1,0 +1,61 @@
+"""`crywolf eval`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crywolf.arguments import (
+    AsJson,
+    GameName,
+    GameOptions,
+    Players,
+    PolicyName,
+    Seed,
+    chosen_game,
+)
+from crywolf.measuring import Workers, running
+
+
+def eval(
+    policy: PolicyName,
+    game: GameName,
+    players: Players = None,
+    against: Annotated[str, typer.Option(help="The policy in the other seats.")] = "heuristic",
+    seats: Annotated[
+        str,
+        typer.Option(help="one (rotated), a side such as town or witches, or sides (their mean)."),
+    ] = "one",
+    games: Annotated[int, typer.Option(help="The number of deals.")] = 2000,
+    seed: Seed = 0,
+    option: GameOptions = None,
+    workers: Workers = None,
+    save_replays: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write replays of the first deals here.")
+    ] = None,
+    replays: Annotated[int, typer.Option(help="How many deals --save-replays writes.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Score a policy against another, beside par on the same deals."""
+    from crywolf_baselines.arena import evaluate
+
+    table = chosen_game(game, players, option)
+    with running("Playing") as progress:
+        result = evaluate(
+            *(policy, table, against, seats, games, seed),
+            workers=workers,
+            progress=progress,
+            save_replays=save_replays,
+            replays=replays,
+        )
+    if as_json:
+        print(json.dumps(result.as_dict()))
+        return
+    print(
+        f"{policy} against {against}: {table.name}, {table.num_players} players, "
+        f"seats: {result.seats}, {games:,} deals, seed {seed}"
+    )
+    print("score   {:.3f}  (95%: {:.3f} to {:.3f})".format(result.score, *result.score_ci95))
+    print(f"par     {result.par:.3f}")
+    print("gain   {:+.3f}  (95%: {:+.3f} to {:+.3f})".format(result.gain, *result.gain_ci95))
