@@ -73,7 +73,7 @@ PLAIN, AIMED = len(PLAIN_NAMES), len(AIMED_NAMES)
 class _Block(Record):
     """The part of a mask that is aimed at one seat."""
 
-    flags: Mask = field(AIMED)
+    legal: Mask = field(AIMED)
 
 
 _block_at = reader(_Block)
@@ -139,7 +139,7 @@ def _mark_turn(table: SalemTable, mind: SalemMind, seat: Seat, mask: Mask) -> No
         table.summary.has_spoken or table.summary.has_played
     )
     # Most of what can be done is the same for every target, so the actor's own block is the model.
-    model = _block_at(mask, PLAIN).flags
+    model = _block_at(mask, PLAIN).legal
     for card in range(HAND_CARDS):
         model[Aimed.PLAY + card] = mind.hand[card] > 0
     if mind.hand[Card.ALIBI]:
@@ -154,9 +154,9 @@ def _mark_turn(table: SalemTable, mind: SalemMind, seat: Seat, mask: Mask) -> No
         if target.alive:
             copy_record(block, _block_at(mask, PLAIN))
             if target.front[Card.PIETY]:
-                block.flags[:RED_CARDS] = 0
+                block.legal[:RED_CARDS] = 0
             if holds_curse:
-                block.flags[Card.CURSE] = _has_blue_card(target)
+                block.legal[Card.CURSE] = _has_blue_card(target)
     clear_record(_block_at(mask, PLAIN))
     model[Aimed.SAY + Statement.CONSTABLE] = may_speak
 
