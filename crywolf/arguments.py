@@ -15,6 +15,12 @@ GameOptions = Annotated[
     list[str] | None,
     typer.Option("--option", metavar="KEY=VALUE", help="A game option; repeatable."),
 ]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Change a config key, such as league.self_play=0."
+    ),
+]
 Seed = Annotated[int, typer.Option("--seed", min=0, help="One seed gives one result.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 PolicyName = Annotated[

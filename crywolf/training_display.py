@@ -1,0 +1,61 @@
+"""Runs a training config under a progress bar."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from crywolf_core.files import require
+
+if TYPE_CHECKING:
+    from crywolf_training.config import PPOConfig
+    from crywolf_training.run_folder import RunFolder
+
+
+def train_with_progress(config: "PPOConfig", out: Path, resume: bool = False) -> "RunFolder":
+    for module in ("torch", "tensorboard", "threadpoolctl"):
+        require(module, "train")
+    from crywolf_training.ranks import launched_rank
+    from crywolf_training.trainer import train
+
+    console = Console(stderr=True, quiet=bool(launched_rank()), highlight=False, markup=False)
+    columns = (
+        TextColumn("{task.description}"),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+    )
+    progress = Progress(*columns, console=console)
+    task = progress.add_task(f"training {config.game}", total=config.steps)
+
+    def report(steps: int, figures: dict[str, float]) -> None:
+        progress.start()  # not before, so that a refusal is all that is printed
+        progress.update(task, completed=steps)
+        gains = [
+            f"{v:+.3f} against {k.removeprefix('gain/')}"
+            for k, v in figures.items()
+            if k.startswith("gain/")
+        ]
+        if gains:
+            console.print(
+                f"{steps:>12,} steps, {figures['seconds']:4.0f} s: gain {', '.join(gains)}"
+            )
+
+    try:
+        return train(config, out, resume, report)
+    except KeyboardInterrupt:
+        console.print(f"Stopped. The run is saved in {out}; --resume continues it.")
+        raise
+    finally:
+        if progress.live.is_started:
+            progress.stop()
+
+
+def unused_folder(name: str) -> Path:
+    """`runs/name`, or the first of `runs/name-2` and so on that is free."""
+    folder, number = Path("runs", name), 1
+    while folder.exists():
+        number += 1
+        folder = Path("runs", f"{name}-{number}")
+    return folder

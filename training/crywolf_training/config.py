@@ -1,0 +1,275 @@
+"""Training configs: YAML, checked by pydantic."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from crywolf_baselines.checkpoints import MAX_WIDTH
+from crywolf_baselines.network import Architecture
+from crywolf_core import Game, make_game
+from crywolf_core.checks import one_of, shown, suggestion
+from crywolf_core.files import read_document, typed
+from crywolf_core.options import MAX_HISTORY
+
+CONFIG_VERSION = 1
+MAX_GAMES_AN_ITERATION = 65_536
+
+Config = TypeVar("Config", bound=BaseModel)
+Count = Annotated[int, Field(ge=1)]
+Amount = Annotated[float, Field(ge=0)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Width = Annotated[int, Field(ge=1, le=MAX_WIDTH)]
+
+
+def lower_keys(given: Mapping[Any, Any]) -> dict[str, Any]:
+    lowered = {str(key).strip().lower(): value for key, value in given.items()}
+    if len(lowered) < len(given):
+        raise ValueError("a key is given twice, in different letter case; keep one")
+    return lowered
+
+
+class Strict(BaseModel):
+    """Refuses unknown keys. Keys may be in any letter case, and numbers may be quoted."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        tidy = lower_keys(given)
+        for key, value in tidy.items():
+            if key not in cls.model_fields:
+                raise ValueError(f"there is no key {key!r}; {suggestion(key, cls.model_fields)}")
+            if cls.model_fields[key].annotation in (int, float):
+                if isinstance(value, bool):
+                    raise ValueError(f"{key} must be a number, not {value}")
+                tidy[key] = typed(value)
+        return tidy
+
+
+class RunConfig(Strict):
+    """What every trainer's config has."""
+
+    format_version: int = CONFIG_VERSION
+    """The version of this format."""
+    trainer: str = "ppo"
+    """`ppo` or `sb3`."""
+    game: str
+    """`wolf` or `salem`."""
+    options: dict[str, Any] = {}
+    """The game's options."""
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    """One seed gives one run, on one machine with one number of workers."""
+
+    @field_validator("format_version")
+    @classmethod
+    def _known_version(cls, version: int) -> int:
+        if not 1 <= version <= CONFIG_VERSION:
+            raise ValueError(f"this crywolf reads up to version {CONFIG_VERSION}; upgrade it")
+        return version
+
+    @field_validator("trainer", "game", mode="before")
+    @classmethod
+    def _any_case(cls, name: Any) -> Any:
+        return name.strip().lower() if isinstance(name, str) else name
+
+    @field_validator("options", mode="before")
+    @classmethod
+    def _typed_options(cls, options: Any) -> Any:
+        return typed(lower_keys(options)) if isinstance(options, Mapping) else options or {}
+
+    @model_validator(mode="after")
+    def _playable(self) -> Self:
+        self.make_game()
+        return self
+
+    def make_game(self, **options: Any) -> Game:
+        try:
+            return make_game(self.game, **{**self.options, **options})
+        except TypeError as error:
+            raise ValueError(str(error)) from None  # pydantic reports only these
+
+
+class NetworkConfig(Strict):
+    width: Width = Architecture.width
+    """The size of each seat's hidden row."""
+    context: Width = Architecture.context
+    """The size of the table's."""
+    gates: Width = Architecture.gates
+    """The ways in which a seat's deeds are weighted by who their other party is."""
+    beliefs: bool = False
+    """Give it the exact posterior as an input."""
+    history: Annotated[int, Field(ge=0, le=MAX_HISTORY)] = 0
+    """Attend over this many of the latest events."""
+
+    def architecture(self) -> Architecture:
+        return Architecture(**self.model_dump())
+
+
+class ImitationConfig(Strict):
+    teacher: str = "heuristic"
+    """The policy to imitate before PPO begins."""
+    steps: Annotated[int, Field(ge=0)] = 0
+    """How many of `steps` go to that."""
+    ent_coef: Amount = 0.2
+    """The entropy bonus meanwhile, so that PPO starts with something to explore."""
+
+
+class LeagueConfig(Strict):
+    self_play: Amount = 1.0
+    """The weight of games in which the learner holds every seat."""
+    snapshots: Amount = 0.0
+    """The weight of games against one of its past selves."""
+    opponents: dict[str, Amount] = {}
+    """The weight of games against each named policy. Held-out styles are refused."""
+    seats: str = "mixed"
+    """What the learner holds against others: `mixed` (a side, or some seats), `one`, or a side's name."""
+    snapshot_every: Count = 500_000
+    """Steps between snapshots."""
+    max_snapshots: Annotated[int, Field(ge=1, le=1000)] = 12
+    """The oldest is dropped beyond this."""
+
+    @model_validator(mode="after")
+    def _someone_to_play(self) -> Self:
+        if self.self_play + self.snapshots + sum(self.opponents.values()) == 0:
+            raise ValueError("self_play, snapshots and opponents all have weight 0")
+        return self
+
+
+class EvaluationConfig(Strict):
+    times: Annotated[int, Field(ge=0, le=10_000)] = 10
+    """How often in the run to evaluate and keep a checkpoint."""
+    games: Annotated[int, Field(ge=2)] = 500
+    """The deals each time."""
+    against: list[str] = ["heuristic"]
+    """The opponents."""
+
+
+class PPOConfig(RunConfig):
+    steps: Count = 5_000_000
+    """The learner's decisions in the whole run, not counting forced ones."""
+    table_sizes: list[int] = []
+    """Numbers of players, taken in turn an iteration; repeat one to weight it. Empty: the option's."""
+    games_per_iteration: Annotated[int, Field(ge=1, le=MAX_GAMES_AN_ITERATION)] = 512
+    """Games played between updates, over all workers."""
+    minibatch_size: Annotated[int, Field(ge=2)] = 1024
+    """Decisions a gradient step, over all workers."""
+    update_epochs: Count = 1
+    """Passes over each iteration's decisions."""
+    learning_rate: Annotated[float, Field(gt=0)] = 2e-3
+    """Adam's, falling evenly to a fiftieth of this."""
+    gae_lambda: Share = 0.9
+    """There is no gamma: with a discount, a winner gains by dying early and a loser by stalling."""
+    clip_coef: Annotated[float, Field(gt=0)] = 0.2
+    """PPO's clip."""
+    ent_coef: Amount = 0.01
+    """The entropy bonus at the start."""
+    final_ent_coef: Amount = 0.01
+    """And at the end."""
+    vf_coef: Amount = 0.5
+    """The weight of the critic's loss."""
+    belief_coef: Amount = 0.5
+    """The weight of the belief head's log-loss."""
+    kl_coef: Amount = 0.0
+    """The weight of the KL divergence from a slowly moving copy."""
+    slow_copy_rate: Share = 0.02
+    """How far that copy moves toward the learner each iteration."""
+    max_grad_norm: Annotated[float, Field(gt=0)] = 0.5
+    """Gradients are clipped to this."""
+    shaping: Amount = 0.0
+    """Add this times the seat's points less the table's mean, as they are scored."""
+    start_from: str | None = None
+    """A checkpoint whose weights to start with."""
+    workers: Annotated[int, Field(ge=1, le=256)] = 1
+    """Data-parallel processes, a core each. Under torchrun, its ranks are the workers."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where gradients are taken. `auto` takes a GPU if there is one."""
+    network: NetworkConfig = NetworkConfig()
+    imitation: ImitationConfig = ImitationConfig()
+    league: LeagueConfig = LeagueConfig()
+    evaluation: EvaluationConfig = EvaluationConfig()
+
+    @field_validator("device", mode="before")
+    @classmethod
+    def _device_in_any_case(cls, name: Any) -> Any:
+        return name.lower() if isinstance(name, str) else name
+
+    @model_validator(mode="after")
+    def _fits_the_game(self) -> Self:
+        one_of("trainer", self.trainer, ("ppo", "sb3"))
+        one_of("league.seats", self.league.seats, ("mixed", "one", *self.make_game().sides))
+        for key, own in (("observe_beliefs", "beliefs"), ("observe_history", "history")):
+            if self.options.get(key):
+                raise ValueError(f"options.{key} does not reach the network; set network.{own}")
+        self.games()
+        return self
+
+    def games(self) -> list[Game]:
+        """The game at each of the run's table sizes."""
+        return [self.make_game(num_players=size) for size in self.table_sizes] or [self.make_game()]
+
+
+def bundled_configs() -> Path:
+    """A wheel has them inside this package, and a checkout at its root."""
+    inside = Path(__file__).with_name("configs")
+    return inside if inside.is_dir() else Path(__file__).parents[2] / "configs"
+
+
+def find_config(name: str | Path) -> Path:
+    """A file, or else a bundled config by its name."""
+    path = Path(name)
+    if path.is_file():
+        return path
+    bundled = {config.stem: config for config in sorted(bundled_configs().glob("*.yaml"))}
+    if path.stem in bundled and path.parent in (Path(), Path("configs")):
+        return bundled[path.stem]
+    raise ValueError(f"{path} is no file and no bundled config; {suggestion(path.stem, bundled)}")
+
+
+def read_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """A config's keys, with `overrides` such as `{"league.self_play": 0}` put in."""
+    document = read_document(path)
+    if not isinstance(document, Mapping):
+        raise ValueError(f"{path} must hold keys and values, not {shown(document)}")
+    try:
+        settings = lower_keys(document)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    for dotted, value in (overrides or {}).items():
+        *sections, key = dotted.split(".")
+        level = settings
+        for section in sections:
+            inner = level.get(section) or {}
+            if not isinstance(inner, Mapping):
+                raise ValueError(f"cannot set {dotted}: {section} has no keys")
+            level[section] = level = {k: v for k, v in inner.items() if str(k).lower() != key}
+        level[key] = value
+    return settings
+
+
+def validated(model: type[Config], settings: Mapping[str, Any], source: object) -> Config:
+    """The config, or one line that names the source, the key and what is wrong."""
+    try:
+        return model.model_validate(settings)
+    except ValidationError as error:
+        raise ValueError(f"{source}: {'; '.join(map(_problem, error.errors()))}") from None
+
+
+def load_config(name: str | Path, overrides: Mapping[str, Any] | None = None) -> PPOConfig:
+    path = find_config(name)
+    return validated(PPOConfig, read_settings(path, overrides), path)
+
+
+def _problem(error: Any) -> str:
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] == "missing":
+        return f"{key} is missing"
+    if error["type"] == "value_error":
+        return f"{key}{': ' if key else ''}{error['ctx']['error']}"
+    return f"{key}: {error['msg'].removeprefix('Input ')}, not {shown(error['input'])}"

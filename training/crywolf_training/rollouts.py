@@ -1,0 +1,149 @@
+"""Plays whole games, and turns the learner's decisions into experience."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crywolf_baselines.network import Network, Weights
+from crywolf_baselines.network_policy import masked_softmax, sample
+from crywolf_core import Batch, Policy, Views
+from crywolf_core.compiler import kernel
+from crywolf_core.records import Bools, Bytes, Floats, Ints, Mask
+from crywolf_core.view import observer_first
+from crywolf_core.world import NOBODY
+from crywolf_training.league import LEARNER, Seating
+
+# The last few games would cost as many calls as all the rest, so the critic finishes them.
+SHARE_LEFT_UNFINISHED = 0.03
+
+
+class Decisions(NamedTuple):
+    observations: Bytes
+    masks: Mask
+    truth: Ints  # the observer first
+    actions: Ints
+    log_probs: Floats
+    values: Floats
+    earned: Floats  # the seat's rewards before this decision
+    trajectories: Ints  # one for each seat of each game
+
+
+class Experience(NamedTuple):
+    decisions: Decisions
+    advantages: Floats
+    figures: dict[str, float]
+
+
+class Rollout:
+    """With a `teacher`, that policy chooses the learner's actions."""
+
+    def __init__(
+        self,
+        batch: Batch,
+        network: Network,
+        weights: Weights,
+        shaping: float,
+        teacher: Policy | None,
+    ) -> None:
+        self.batch, self.network, self.weights = batch, network, weights
+        self.shaping, self.teacher = shaping, teacher
+        self._decisions: list[Decisions] = []
+
+    def play(self, seating: Seating, gae_lambda: float) -> Experience:
+        batch = self.batch
+        live = np.arange(len(batch))
+        for policy in [*seating.policies, *filter(None, [self.teacher])]:
+            policy.reset(live)
+        while len(live) > SHARE_LEFT_UNFINISHED * len(batch):
+            holders = seating.holders[live, batch.current_players[live]]
+            actions = np.empty(len(live), np.int64)
+            for holder in np.unique(holders).tolist():
+                theirs = holders == holder
+                choose = self._decide if holder == LEARNER else seating.policies[holder].act_batch
+                actions[theirs] = choose(batch.views(live[theirs]))
+            batch.step(actions, live)
+            live = live[batch.current_players[live] != NOBODY]
+        if not self._decisions:
+            raise ValueError("the learner had no choice to make; raise games_per_iteration")
+        decisions = Decisions(*map(np.concatenate, zip(*self._decisions, strict=True)))
+        finished = batch.current_players == NOBODY
+        advantages = np.empty(len(decisions.actions), np.float32)
+        _write_advantages(
+            *(decisions.trajectories, decisions.earned, decisions.values, gae_lambda),
+            *(self._earned(None).ravel(), np.repeat(finished, batch.game.num_players)),
+            *(np.zeros(seating.holders.size), advantages),
+        )
+        return Experience(decisions, advantages, self._figures(seating, finished))
+
+    def _decide(self, views: Views) -> Ints:
+        actions = views.action_masks.argmax(axis=1)
+        choosing = np.count_nonzero(views.action_masks, axis=1) > 1
+        if choosing.any():
+            actions[choosing] = self._choose(views if choosing.all() else views.subset(choosing))
+        return actions
+
+    def _choose(self, views: Views) -> Ints:
+        network, rows, seats, each = self.network, views.rows, views.seats, np.arange(len(views))
+        observations = views.observations_in(network.game.layout)
+        truth = observer_first(self.batch.truth(rows), seats)
+        outputs = network.forward(self.weights, network.features(observations))
+        values = network.value(self.weights, outputs, truth.astype(np.float32))
+        chances = masked_softmax(outputs.logits, views.action_masks)
+        actions = self.teacher.act_batch(views) if self.teacher else sample(chances, views.keys)
+        log_probs = np.log(chances[each, actions] + np.float32(1e-30))
+        earned, trajectories = (
+            self._earned(rows)[each, seats],
+            rows * network.game.num_players + seats,
+        )
+        self._decisions.append(
+            Decisions(
+                observations,
+                views.action_masks,
+                truth,
+                actions,
+                log_probs,
+                values,
+                earned,
+                trajectories,
+            )
+        )
+        return actions
+
+    def _earned(self, rows: Ints | None) -> Floats:
+        earned = self.batch.returns(rows)
+        if self.shaping:
+            points = self.batch.points(rows)
+            earned += self.shaping * (points - points.mean(axis=1, keepdims=True))
+        return earned
+
+    def _figures(self, seating: Seating, finished: Bools) -> dict[str, float]:
+        batch, rows = self.batch, np.flatnonzero(finished)
+        wins, holders = batch.wins(rows), seating.holders[rows]
+        figures = batch.game.alarms(batch.truth(rows), batch.starting_sides(rows), wins)
+        for holder, name in enumerate(seating.names):
+            met = (holders == LEARNER) & (holders == holder).any(axis=1, keepdims=True)
+            if met.any():
+                figures[f"wins_among/{name}"] = float(wins[met].mean())
+        return figures
+
+
+@kernel
+def _write_advantages(
+    trajectories: Ints,
+    earned: Floats,
+    values: Floats,
+    gae_lambda: float,
+    ahead: Floats,
+    known: Bools,
+    carried: Floats,
+    advantages: Floats,
+) -> None:
+    """GAE along each seat's own decisions, undiscounted.
+
+    For each trajectory, `ahead` starts as its whole return, and is `known` if its game ended.
+    """
+    for index in range(len(trajectories) - 1, -1, -1):
+        trajectory, expected = trajectories[index], earned[index] + values[index]
+        surprise = ahead[trajectory] - expected if known[trajectory] else 0.0
+        carried[trajectory] = advantages[index] = surprise + gae_lambda * carried[trajectory]
+        ahead[trajectory], known[trajectory] = expected, True
