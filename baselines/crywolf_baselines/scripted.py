@@ -42,14 +42,19 @@ class ScriptedBot(Policy):
         if game.name != self.game_name:
             raise ValueError(f"this bot plays {self.game_name}, not {game.name}")
         fields = {n: f for n, f in self.traits_type.fields.items() if isinstance(f, Trait)}
-        for name in traits:
+        settings = {**self.style, **traits}
+        for name in settings:
             if name not in fields:
                 raise TypeError(f"no trait is named {name!r}; {suggestion(name, fields)}")
-        settings = {**self.style, **traits}
         #: An array of one record, which pickles and copies as a bare record does not.
         self.traits: Any = np.zeros(1, self.traits_type.dtype)
         for name, field in fields.items():
             self.traits[name] = _checked(name, settings.get(name, field.default), field)
+
+    @classmethod
+    def style_with(cls, **traits: Setting) -> Mapping[str, Setting]:
+        """This bot's style with some changes, for a subclass."""
+        return {**cls.style, **traits}
 
 
 def _checked(name: str, setting: object, field: Trait) -> list[float]:

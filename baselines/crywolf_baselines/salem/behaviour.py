@@ -1,0 +1,156 @@
+"""Salem's posterior under the rules, revised by how each seat has behaved."""
+
+import math
+
+from crywolf_baselines.salem.table import done, player_at
+from crywolf_baselines.salem.traits import Reading
+from crywolf_core.compiler import Code, kernel
+from crywolf_core.records import Bytes, Floats
+from salem_env.observation import table_part
+from salem_env.state import Deed
+
+
+class Tell(Code):
+    """What is counted of a seat. Deeds "at witches" are weighted by how suspect the other is."""
+
+    HAND = 0
+    DRAWS = 1
+    ACCUSING = 2
+    ACCUSING_WITCHES = 3
+    ACCUSED_BY_WITCHES = 4
+    HELPING_WITCHES = 5
+    HELPED_BY_WITCHES = 6
+    HARMING_WITCHES = 7
+    HARMED_BY_WITCHES = 8
+    SUSPECTING_WITCHES = 9
+    TRUSTING_WITCHES = 10
+    VICTIM = 11
+    CAT_AT_DAWN = 12
+    CONFESSIONS = 13
+
+
+TELLS = len(Tell)
+PASSES = 2  # the second sees who spared whom in the light of the first
+CONTAGION = 0.15  # the share of a seat's guilt that each Conspiracy passes to the right
+MAX_LOG_ODDS = 4.0  # no behaviour is proof
+
+
+@kernel
+def revise_each(observations: Bytes, weights: Floats, readings: Floats, tells: Floats) -> None:
+    """Revise rules-only beliefs in place. `tells` is room for `[row, TELLS + 2]` numbers."""
+    for index in range(len(readings)):
+        if not table_part(observations[index]).is_witch:  # a witch has met the others
+            revise(observations[index], weights, readings[index], tells)
+
+
+@kernel
+def revise(observation: Bytes, weights: Floats, reading: Floats, tells: Floats) -> None:
+    prior, odds = tells[:, TELLS], tells[:, TELLS + 1]
+    witch, holder = reading[:, Reading.WITCH], reading[:, Reading.HOLDER]
+    for row in range(len(reading)):
+        prior[row] = witch[row]
+    for _ in range(PASSES):
+        count_tells(observation, witch, tells)
+        for row in range(len(reading)):
+            log_odds = 0.0
+            for tell in range(TELLS):
+                log_odds += weights[tell] * tells[row, tell]
+            odds[row] = math.exp(min(max(log_odds, -MAX_LOG_ODDS), MAX_LOG_ODDS))
+            witch[row] = prior[row]
+        _reweigh(witch, odds)
+    _reweigh(holder, odds)
+    for row in range(len(reading)):
+        witch[row] = max(witch[row], holder[row])
+
+
+@kernel
+def count_tells(observation: Bytes, witch: Floats, tells: Floats) -> None:
+    """Fill in `[row, Tell]`, each as a departure from the mean of the living."""
+    seats, typical = len(witch), 0.0
+    for row in range(seats):
+        typical += witch[row] / seats
+        for tell in range(TELLS):
+            tells[row, tell] = 0
+    for actor in range(seats):
+        for target in range(seats):
+            if actor != target:
+                _count_deeds(observation, witch, typical, actor, target, tells)
+    for row in range(seats):
+        player, own = player_at(observation, row), tells[row]
+        own[Tell.HAND] = math.sqrt(player.hand_size)
+        own[Tell.DRAWS] = player.draws
+        own[Tell.ACCUSING] = math.sqrt(own[Tell.ACCUSING])
+        own[Tell.VICTIM] = player.victimised > 0
+        own[Tell.CAT_AT_DAWN] = player.cat_at_dawn
+        own[Tell.CONFESSIONS] = player.confessions
+    _centre_running_counts(observation, tells)
+    _spread_by_conspiracies(observation, tells)
+
+
+@kernel
+def _count_deeds(
+    observation: Bytes, witch: Floats, typical: float, actor: int, target: int, tells: Floats
+) -> None:
+    seats, doer, bearer = len(witch), tells[actor], tells[target]
+    at_witch, by_witch = witch[target] - typical, witch[actor] - typical
+    points = done(observation, seats, actor, target, Deed.ACCUSED)
+    helped = done(observation, seats, actor, target, Deed.HELPED)
+    harmed = done(observation, seats, actor, target, Deed.HARMED)
+    accused = math.sqrt(points)
+    doer[Tell.ACCUSING] += points
+    doer[Tell.ACCUSING_WITCHES] += accused * at_witch
+    doer[Tell.HELPING_WITCHES] += helped * at_witch
+    doer[Tell.HARMING_WITCHES] += harmed * at_witch
+    bearer[Tell.ACCUSED_BY_WITCHES] += accused * by_witch
+    bearer[Tell.HELPED_BY_WITCHES] += helped * by_witch
+    bearer[Tell.HARMED_BY_WITCHES] += harmed * by_witch
+    if done(observation, seats, actor, target, Deed.SUSPECTED):
+        doer[Tell.SUSPECTING_WITCHES] += at_witch
+    if done(observation, seats, actor, target, Deed.TRUSTED):
+        doer[Tell.TRUSTING_WITCHES] += at_witch
+
+
+@kernel
+def _centre_running_counts(observation: Bytes, tells: Floats) -> None:
+    """These grow as the game goes on, so those of the dead are not comparable, and count 0."""
+    for tell in (Tell.HAND, Tell.DRAWS, Tell.ACCUSING, Tell.CONFESSIONS):
+        total, living = 0.0, 0
+        for row in range(len(tells)):
+            if player_at(observation, row).alive:
+                total, living = total + tells[row, tell], living + 1
+        for row in range(len(tells)):
+            alive = player_at(observation, row).alive
+            tells[row, tell] = tells[row, tell] - total / living if alive else 0.0
+
+
+@kernel
+def _spread_by_conspiracies(observation: Bytes, tells: Floats) -> None:
+    """A seat may have taken a Witch card from its left neighbour. The observer is known."""
+    share = CONTAGION * min(int(table_part(observation).summary.conspiracies), 3)
+    right = 0
+    for row in range(1, len(tells)):
+        if player_at(observation, row).alive:
+            for tell in range(TELLS):
+                tells[right, tell] += share * (tells[row, tell] - tells[right, tell])
+            right = row
+
+
+@kernel
+def _reweigh(chances: Floats, odds: Floats) -> None:
+    """Multiply each chance's odds, and then all by one factor, so that their sum stays."""
+    wanted, scale = 0.0, 1.0
+    for chance in chances:
+        wanted += chance
+    for _ in range(4):  # Newton's method, on the factor's logarithm
+        total = slope = 0.0
+        for row in range(len(chances)):
+            revised = _with_odds(chances[row], scale * odds[row])
+            total, slope = total + revised, slope + revised * (1 - revised)
+        scale *= math.exp(min(max((wanted - total) / max(slope, 1e-9), -1.5), 1.5))
+    for row in range(len(chances)):
+        chances[row] = _with_odds(chances[row], scale * odds[row])
+
+
+@kernel
+def _with_odds(chance: float, odds: float) -> float:
+    return chance * odds / (chance * odds + max(1 - chance, 0.0))

@@ -1,0 +1,86 @@
+"""Small questions about a Salem observation."""
+
+from crywolf_baselines.salem.traits import Luck, Reading, SalemTraits
+from crywolf_baselines.scripted import luck
+from crywolf_core.compiler import kernel
+from crywolf_core.records import Bytes, Floats
+from salem_env.cards import Character, Side
+from salem_env.observation import pair_part, seat_part, table_part
+from salem_env.state import Deed, Player
+
+NO_ROW = -1
+
+
+@kernel
+def player_at(observation: Bytes, row: int) -> Player:
+    return seat_part(observation, row).player
+
+
+@kernel
+def own_side(observation: Bytes) -> int:
+    return Side.WITCHES if table_part(observation).is_witch else Side.TOWN
+
+
+@kernel
+def acts_as(player: Player, character: int) -> bool:
+    return bool(player.abilities[character - 1])
+
+
+@kernel
+def points_to_trial(observation: Bytes, row: int) -> int:
+    """The points that the observer must add to bring `row` to trial."""
+    player = player_at(observation, row)
+    sooner = int(acts_as(player_at(observation, 0), Character.THOMAS_DANFORTH))
+    return max(int(player.threshold) - sooner - int(player.points), 1)
+
+
+@kernel
+def done(observation: Bytes, seats: int, actor: int, target: int, deed: int) -> int:
+    """How much of a deed one row has done to another in the whole game."""
+    deeds = pair_part(observation, seats, actor, target).deeds
+    return int(deeds.lately[deed]) + int(deeds.earlier[deed])
+
+
+@kernel
+def wrongs(observation: Bytes, seats: int, row: int) -> int:
+    """What `row` has done against the observer, in accusation points."""
+    slights = done(observation, seats, row, 0, Deed.HARMED)
+    slights += done(observation, seats, row, 0, Deed.SUSPECTED)
+    return done(observation, seats, row, 0, Deed.ACCUSED) + 2 * slights
+
+
+@kernel
+def size_up(observation: Bytes, key: int, traits: SalemTraits, reading: Floats) -> None:
+    """Fill in who is an enemy, and what a trial of each is worth, from the beliefs."""
+    seats, side = len(reading), own_side(observation)
+    cards = 0
+    for row in range(1, seats):
+        cards += int(player_at(observation, row).face_down)
+    even_odds = max(int(table_part(observation).summary.witch_cards), 1) / max(cards, 1)
+    reading[0, Reading.ENEMY] = reading[0, Reading.PRIZE] = 0
+    for row in range(1, seats):
+        witch, holder = reading[row, Reading.WITCH], reading[row, Reading.HOLDER]
+        frailty = 1 / max(int(player_at(observation, row).face_down), 1)
+        enemy = witch if side == Side.TOWN else 1 - witch
+        if side == Side.TOWN:
+            prize = (holder / even_odds - traits.mercy * (1 - witch)) * frailty
+        else:
+            prize = enemy - witch - 4 * holder * frailty
+        prize += traits.finishing[side] * enemy * frailty
+        if traits.grudge and enemy > 0:
+            anger = traits.grudge * wrongs(observation, seats, row)
+            prize += anger
+            enemy = (enemy + anger) / (1 + anger)
+        reading[row, Reading.ENEMY] = enemy
+        reading[row, Reading.PRIZE] = prize * (1 + traits.whim[side] * luck(key, Luck.ROW + row))
+
+
+@kernel
+def extreme_row(observation: Bytes, reading: Floats, column: int, sign: int, but: int) -> int:
+    """The other living row, not `but`, with the most (`sign` 1) or least (-1) in a column."""
+    best = NO_ROW
+    for row in range(1, len(reading)):
+        if row != but and player_at(observation, row).alive:
+            if best == NO_ROW or sign * reading[row, column] > sign * reading[best, column]:
+                best = row
+    return best

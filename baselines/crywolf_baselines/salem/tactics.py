@@ -1,0 +1,134 @@
+"""Sends each Salem decision to its tactic. Every bot has these; they differ in traits and beliefs."""
+
+import numpy as np
+
+from crywolf_baselines.salem.day import NO_ACTION, best_target, statement, take_turn
+from crywolf_baselines.salem.night import confess, point, protect
+from crywolf_baselines.salem.table import NO_ROW, extreme_row, own_side, player_at, size_up
+from crywolf_baselines.salem.traits import Luck, Reading, SalemTraits
+from crywolf_baselines.scripted import luck
+from crywolf_core.chance import random_legal_action
+from crywolf_core.compiler import kernel
+from crywolf_core.records import Bytes, Floats, Ints, Mask
+from salem_env.actions import Aimed, Plain, aimed_at
+from salem_env.cards import FIRST_BLUE, Card, Character, Side, Tryal
+from salem_env.observation import seat_part, table_part
+from salem_env.state import Decision
+
+# Each of these lists is in order of preference.
+CHARACTERS_LIKED = np.array(
+    [
+        *(Character.WILL_GRIGGS, Character.THOMAS_DANFORTH, Character.SAMUEL_PARRIS),
+        *(Character.TITUBA, Character.REBECCA_NURSE, Character.GILES_COREY),
+        *(Character.GEORGE_BURROUGHS, Character.JOHN_PROCTOR, Character.WILLIAM_PHIPS),
+        *(Character.ANN_PUTNAM, Character.ABIGAIL_WILLIAMS, Character.COTTON_MATHER),
+        *(Character.MARTHA_COREY, Character.MARY_WARREN, Character.SARAH_GOOD),
+    ]
+)
+CARDS_LIKED = np.array(
+    [
+        *(Card.WITNESS, Card.EVIDENCE, Card.SCAPEGOAT, Card.ALIBI, Card.ACCUSATION, Card.ROBBERY),
+        *(Card.ARSON, Card.STOCKS, Card.ASYLUM, Card.PIETY, Card.CURSE, Card.BLACK_CAT),
+        Card.MATCHMAKER,
+    ]
+)
+BLACK_CARDS = np.array([Card.CONSPIRACY, Card.NIGHT])
+TRYALS_SPARED_LEAST = np.array([Tryal.NOT_A_WITCH, Tryal.CONSTABLE, Tryal.WITCH])
+CURSED_ON_AN_ENEMY = np.array([Card.PIETY, Card.ASYLUM, Card.MATCHMAKER, Card.BLACK_CAT])
+CURSED_ON_A_FRIEND = CURSED_ON_AN_ENEMY[::-1].copy()
+CARDS_IN_A_DRAW = 2
+
+
+@kernel
+def choose_each(
+    observations: Bytes,
+    masks: Mask,
+    keys: Ints,
+    traits: SalemTraits,
+    readings: Floats,
+    actions: Ints,
+) -> None:
+    """`readings` is `[view, row, Reading]`, with the beliefs filled in."""
+    for index in range(len(keys)):
+        observation, mask, key = observations[index], masks[index], keys[index]
+        size_up(observation, key, traits, readings[index])
+        actions[index] = choose(observation, mask, key, traits, readings[index])
+
+
+@kernel
+def choose(observation: Bytes, mask: Mask, key: int, traits: SalemTraits, reading: Floats) -> int:
+    decision = _decision(observation)
+    if decision == Decision.TURN:
+        return take_turn(observation, mask, key, traits, reading)
+    if decision == Decision.CONFESS:
+        return confess(observation, mask, key, traits, reading)
+    if decision == Decision.POINT:
+        return point(observation, key, traits, reading)
+    if decision == Decision.PROTECT:
+        return protect(observation, key, reading)
+    if decision == Decision.LAST_WORDS:
+        speaks = luck(key, Luck.TALK) < traits.talking[own_side(observation)]
+        return statement(observation, key, traits, reading) if speaks else Plain.PASS
+    if decision == Decision.SCAPEGOAT_TO or decision == Decision.ROBBERY_TO:
+        return aimed_at(_receiver(observation, decision, traits, reading), Aimed.TO)
+    if decision == Decision.CURSE:
+        is_enemy = reading[_pending_target(observation, len(reading)), Reading.ENEMY]
+        if is_enemy >= traits.harm_at[own_side(observation)]:
+            return _first_legal(mask, Plain.REMOVE - FIRST_BLUE, CURSED_ON_AN_ENEMY)
+        return _first_legal(mask, Plain.REMOVE - FIRST_BLUE, CURSED_ON_A_FRIEND)
+    if decision == Decision.KEEP:
+        return _first_legal(mask, Plain.KEEP - 1, CHARACTERS_LIKED)
+    if decision == Decision.REVEAL:
+        return _first_legal(mask, Plain.REVEAL, TRYALS_SPARED_LEAST)
+    if decision == Decision.PLACE:
+        return _place(observation, mask, key, traits)
+    taken = _first_legal(mask, Plain.TAKE, CARDS_LIKED)
+    return taken if taken != NO_ACTION else random_legal_action(key, mask)
+
+
+@kernel
+def _decision(observation: Bytes) -> int:
+    flags = table_part(observation).decision
+    for place in range(len(flags)):
+        if flags[place]:
+            return place + 1
+    return 0
+
+
+@kernel
+def _first_legal(mask: Mask, block: int, choices: Ints) -> int:
+    for choice in choices:
+        if mask[block + choice]:
+            return block + int(choice)
+    return NO_ACTION
+
+
+@kernel
+def _pending_target(observation: Bytes, seats: int) -> int:
+    for row in range(seats):
+        if seat_part(observation, row).is_target:
+            return row
+    return NO_ROW
+
+
+@kernel
+def _receiver(observation: Bytes, decision: int, traits: SalemTraits, reading: Floats) -> int:
+    """A hand or a Piety goes to a friend, and a burden to an enemy."""
+    source = _pending_target(observation, len(reading))
+    if decision == Decision.ROBBERY_TO or player_at(observation, source).front[Card.PIETY]:
+        return extreme_row(observation, reading, Reading.ENEMY, -1, source)
+    goat = best_target(observation, traits, reading, source)
+    return goat if goat != NO_ROW else extreme_row(observation, reading, Reading.PRIZE, 1, source)
+
+
+@kernel
+def _place(observation: Bytes, mask: Mask, key: int, traits: SalemTraits) -> int:
+    """Tituba puts the best two cards on top for herself, and may then move the black ones."""
+    action = _first_legal(mask, Plain.PLACE, CARDS_LIKED)
+    if table_part(observation).placed_count >= CARDS_IN_A_DRAW:
+        if own_side(observation) == Side.WITCHES:
+            hastens = luck(key, Luck.HABIT) < traits.hastening
+            action = _first_legal(mask, Plain.PLACE, BLACK_CARDS) if hastens else Plain.END
+        elif luck(key, Luck.HABIT) >= traits.burying or not mask[Plain.PLACE + Card.CONSPIRACY]:
+            action = Plain.END
+    return Plain.END if action == NO_ACTION else action

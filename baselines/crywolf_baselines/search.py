@@ -1,0 +1,116 @@
+"""Rollout search in sampled worlds, over any base policy and for any game."""
+
+import copy
+import math
+from numbers import Real
+
+import numpy as np
+
+from crywolf_core import Batch, Game, Policy, View, Views, load_policy
+from crywolf_core.chance import mix
+from crywolf_core.checks import shown, whole_number
+from crywolf_core.records import Floats, Ints
+from crywolf_core.registry import PolicySource
+
+MAX_ROLLOUTS = 100_000
+FEWEST_WORLDS = 8  # that a stage needs for a standard error
+
+
+class Search(Policy):
+    """Plays the base policy's move unless rollouts show that another is clearly better.
+
+    Every candidate is tried in the same worlds, sampled from the view, with the base policy in
+    every seat. After each stage the worse half of the challengers is dropped. `rollouts` is the
+    most for one move, `candidates` the most moves tried, and `margin` the standard errors of the
+    paired difference by which the last challenger must lead.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        seed: int | None = 0,
+        base: PolicySource = "bayes",
+        rollouts: int = 512,
+        candidates: int = 12,
+        margin: float = 2.0,
+    ) -> None:
+        super().__init__(game, seed)
+        self.rollouts = whole_number("rollouts", rollouts, 2 * FEWEST_WORLDS, MAX_ROLLOUTS)
+        self.candidates = whole_number("candidates", candidates, 2)
+        if not isinstance(margin, Real):
+            raise TypeError(f"margin must be a number, not {shown(margin)}")
+        self.margin = float(margin)
+        if not self.margin >= 0:
+            raise ValueError(f"margin must be at least 0, not {margin}")
+        self.base = load_policy(base, game, self.seed)
+        # Imagined games must not write into the base's memory of the real ones.
+        remembers = type(self.base).reset is not Policy.reset
+        self._imaginer = copy.deepcopy(self.base) if remembers else self.base
+        self.needs_events = self.base.needs_events
+        self.held_out = self.base.held_out
+
+    def act_batch(self, views: Views) -> Ints:
+        self.check_views(views)
+        actions = np.array(self.base.act_batch(views), np.int64)
+        keys = self.random_keys(views)
+        for index in np.flatnonzero(views.action_masks.sum(axis=1) > 1).tolist():
+            actions[index] = self._improve(views[index], int(actions[index]), int(keys[index]))
+        return actions
+
+    def reset(self, rows: Ints) -> None:
+        self.base.reset(rows)
+
+    def beliefs(self, views: Views) -> Floats | None:
+        return self.base.beliefs(views)
+
+    def _improve(self, view: View, usual: int, key: int) -> int:
+        challengers = self._challengers(view, usual, key)
+        leads: Floats = np.empty((len(challengers), 0))  # over the usual move, in each world
+        left = self.rollouts
+        for stage in range(_stages(len(challengers)), 0, -1):
+            moves = np.array([usual, *challengers])
+            worlds = left // stage // len(moves)
+            left -= worlds * len(moves)
+            returns = self._roll_out(view, moves, worlds, mix(key, stage))
+            leads = np.hstack([leads, returns[1:] - returns[0]])
+            means, errors = leads.mean(axis=1), leads.std(axis=1, ddof=1) / leads.shape[1] ** 0.5
+            kept = np.argsort(-means, kind="stable")[: (len(challengers) + 1) // 2]
+            # In the last stage a challenger must be clearly ahead; before, not clearly behind.
+            kept = kept[means[kept] > (self.margin if stage == 1 else -0.5) * errors[kept]]
+            if not len(kept):
+                return usual
+            challengers, leads = challengers[kept], leads[kept]
+        return int(challengers[0])
+
+    def _challengers(self, view: View, usual: int, key: int) -> Ints:
+        """As many other moves as the budget allows: the plain ones, then a draw of the targeted."""
+        others = np.random.default_rng(key).permutation(np.flatnonzero(view.action_mask))
+        others = others[others != usual]
+        others = others[np.argsort(others >= len(self.game.actions.plain), kind="stable")]
+        count = min(len(others), self.candidates - 1)
+        while (count + 1) * FEWEST_WORLDS * _stages(count) > self.rollouts:
+            count -= 1
+        return others[:count]
+
+    def _roll_out(self, view: View, moves: Ints, worlds: int, seed: int) -> Floats:
+        """`[move, world]`: the seat's return."""
+        samples = view.sample_batch(worlds, seed, self.needs_events)
+        games = view.game.batch(
+            len(moves) * worlds, seed, autoreset=False, keep_events=self.needs_events
+        )
+        games.copy_games(samples, np.tile(np.arange(worlds), len(moves)))
+        games.step(np.repeat(moves, worlds))
+        play_out(games, self._imaginer)
+        return games.returns()[:, view.seat].astype(np.float64).reshape(len(moves), worlds)
+
+
+def play_out(games: Batch, policy: Policy) -> None:
+    """Finish every game of a batch that does not reset itself, with `policy` in every seat."""
+    policy.reset(np.arange(len(games)))
+    while len(rows := np.flatnonzero(games.current_players >= 0)):
+        games.step(policy.act_batch(games.views(rows)), rows)
+
+
+def _stages(challengers: int) -> int:
+    """The halvings that leave one challenger, and one more for it alone."""
+    return math.ceil(math.log2(challengers)) + 1
