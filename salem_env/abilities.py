@@ -59,7 +59,7 @@ def refresh_abilities(world: SalemWorld) -> None:
         player.abilities[:] = 0
         if ability != Character.NONE:
             player.abilities[ability - 1] = 1
-        player.uses_left = USES[ability] - used
+        player.uses_left = max(USES[ability] - used, 0)
         player.threshold = trial_threshold(table, seat, NOBODY)
         recount_points(table, seat)
 
