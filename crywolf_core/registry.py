@@ -22,6 +22,7 @@ from crywolf_core.view import View, Views
 GAMES = "crywolf.games"  # name = a Game class
 POLICIES = "crywolf.policies"  # name = f(game, seed); "name.game" serves one game alone
 POLICY_FILES = "crywolf.policy_files"  # a file's suffix, or "folder" = f(path, game, seed)
+POLICY_WRAPPERS = "crywolf.policy_wrappers"  # prefix = f(rest, game, seed), for "prefix:rest"
 
 PolicySource = str | os.PathLike[str] | Policy | Callable[..., Any]
 _IMPORT_PATH = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")
@@ -58,10 +59,14 @@ def load_policy(source: PolicySource, game: Game, seed: int | None = 0) -> Polic
         for key in (f"{name.lower()}.{game.name}", name.lower()):
             if key in registered(POLICIES):
                 return _as_policy(registered(POLICIES)[key].load()(game, seed), game, seed)
+        prefix, colon, rest = name.partition(":")
+        if colon and prefix.lower() in registered(POLICY_WRAPPERS):
+            wrapped = registered(POLICY_WRAPPERS)[prefix.lower()].load()(rest, game, seed)
+            return _as_policy(wrapped, game, seed)
     if name and os.path.exists(name):
         return _from_file(Path(name), game, seed)
     if _IMPORT_PATH.fullmatch(name):
-        return _as_policy(_imported(name), game, seed)
+        return _as_policy(imported(name), game, seed)
     hint = suggestion(name, policy_names(game))
     raise ValueError(f"{name!r} is no {game.name} policy, file or module:attribute; {hint}")
 
@@ -78,7 +83,10 @@ def _from_file(path: Path, game: Game, seed: int | None) -> Policy:
     return policy
 
 
-def _imported(name: str) -> Any:
+def imported(name: str) -> Any:
+    """The object that `module:attribute` names."""
+    if not _IMPORT_PATH.fullmatch(name):
+        raise ValueError(f"{name!r} is not of the form module:attribute")
     module, _, attribute = name.partition(":")
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())  # a console script does not look there

@@ -16,11 +16,11 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from crywolf_baselines.arena import evaluate
+from crywolf_baselines.arena import evaluate, headline_seats
 from crywolf_baselines.checkpoints import Checkpoint, read_tensors, write_tensors
 from crywolf_baselines.network import Network
 from crywolf_baselines.network_policy import NetworkPolicy
-from crywolf_core import Game, load_policy
+from crywolf_core import load_policy
 from crywolf_core.records import Floats
 from crywolf_training.config import PPOConfig
 from crywolf_training.league import League, training_opponent
@@ -63,10 +63,6 @@ def _work(config: PPOConfig, out: Path, report: Report | None, ranks: Ranks) -> 
     finally:
         torch.set_flush_denormal(False)
         torch.set_num_threads(threads)
-
-
-def headline_seats(game: Game) -> str:
-    return "sides" if game.sides else "one"
 
 
 class Trainer:

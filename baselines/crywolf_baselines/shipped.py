@@ -1,0 +1,21 @@
+"""The trained policies that come with the package."""
+
+import functools
+from pathlib import Path
+
+from crywolf_baselines.network_policy import NetworkPolicy, load_checkpoint
+from crywolf_core import Game
+
+WEIGHTS = Path(__file__).with_name("weights")
+
+
+def load_level(level: str, game: Game, seed: int | None = 0) -> NetworkPolicy:
+    path = WEIGHTS / f"{game.name}_v{game.version}_{level}.safetensors"
+    if not path.is_file():
+        raise ValueError(f"no {level} policy is shipped for {game.name} v{game.version}")
+    return load_checkpoint(path, game, seed)
+
+
+easy = functools.partial(load_level, "easy")
+medium = functools.partial(load_level, "medium")
+trained = functools.partial(load_level, "trained")

@@ -1,0 +1,22 @@
+"""Policy names with a prefix: `search:trained`, `greedy:runs/wolf`, `text:module:function`."""
+
+from crywolf_baselines.network_policy import NetworkPolicy
+from crywolf_baselines.search import Search
+from crywolf_baselines.text_agent import TextAgent
+from crywolf_core import Game, Policy, load_policy
+from crywolf_core.registry import imported
+
+
+def search(base: str, game: Game, seed: int | None) -> Policy:
+    return Search(game, seed, base=base)
+
+
+def greedy(name: str, game: Game, seed: int | None) -> Policy:
+    policy = load_policy(name, game, seed)
+    if not isinstance(policy, NetworkPolicy):
+        raise ValueError(f"greedy: takes a checkpoint or a shipped policy, and {name!r} is neither")
+    return NetworkPolicy(policy.network, policy.weights, seed, temperature=0.0)
+
+
+def text(function: str, game: Game, seed: int | None) -> Policy:
+    return TextAgent(game, seed, reply=imported(function))

@@ -1,0 +1,38 @@
+"""`crywolf export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crywolf.arguments import GameName, Players, PolicyName, chosen_game
+from crywolf_core.files import require
+
+
+def export(
+    policy: PolicyName,
+    game: GameName,
+    players: Players = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The file; <game>_<players>.onnx by default.")
+    ] = None,
+) -> None:
+    """Write a network policy as an ONNX model for one table size."""
+    from crywolf_baselines.network_policy import NetworkPolicy
+    from crywolf_core import load_policy
+
+    table = chosen_game(game, players, None)
+    loaded = load_policy(policy, table)
+    if not isinstance(loaded, NetworkPolicy):
+        raise ValueError(
+            f"only a checkpoint or a shipped policy can be exported, and {policy!r} is neither"
+        )
+    out = out or Path(f"{table.name}_{table.num_players}.onnx")
+    if out.exists():
+        raise ValueError(f"{out} exists already; choose another --out")
+    error = require("crywolf_training.export", "onnx").export_onnx(loaded, out)
+    options = loaded.game.options
+    print(f"Wrote {out}; onnxruntime agrees with the policy to {error:.1e}.")
+    print(
+        f"It takes observations with observe_beliefs={options.observe_beliefs} and observe_history={options.observe_history}."
+    )

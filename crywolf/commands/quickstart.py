@@ -1,0 +1,75 @@
+"""`crywolf quickstart`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crywolf.arguments import Settings, assignments
+from crywolf_core import game_names, load_policy
+from crywolf_core.checks import one_of
+from crywolf_core.files import require
+
+if TYPE_CHECKING:
+    from crywolf_core import Game
+
+OPPONENTS = ("random", "heuristic", "bayes")
+
+
+def quickstart(
+    game: Annotated[str | None, typer.Option(help="wolf or salem; both by default.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="With --game, the run folder; else the folder of both runs.")
+    ] = None,
+    games: Annotated[int, typer.Option(min=2, help="The deals of each evaluation.")] = 2000,
+    settings: Settings = None,
+) -> None:
+    """Train a policy in a few minutes, score it against the bots, and show one game."""
+    from crywolf.training_display import train_with_progress, unused_folder
+    from crywolf_training.config import bundled_configs, load_config
+    from crywolf_training.run_folder import RunFolder
+
+    curves = require("crywolf_training.curves", "train")
+    runs = []
+    for name in (
+        [one_of("--game", game, game_names())] if game else sorted(game_names(), reverse=True)
+    ):
+        config = load_config(bundled_configs() / f"{name}.yaml", assignments("--set", settings))
+        folder = unused_folder(name) if out is None else out if game else out / name
+        RunFolder(folder).check_unused()
+        runs.append((config, folder))
+    scores = []
+    for config, folder in runs:
+        run = train_with_progress(config, folder)
+        curves.draw_curves({config.game.title(): [run]}, folder / "learning_curve.png")
+        table = config.make_game()
+        print(
+            f"\nOne game of {table.name.title()}, with the new policy in every seat and all cards open:\n"
+        )
+        print(_one_game(table, folder), end="\n\n")
+        scores += _scores(table, folder, games)
+    print("\n".join(scores))
+
+
+def _one_game(table: "Game", folder: Path) -> str:
+    policy, state = load_policy(folder, table), table.new_state(seed=0)
+    while (seat := state.current_player) is not None:
+        state.apply(policy.act(state.view(seat)))
+    return state.text()
+
+
+def _scores(table: "Game", folder: Path, games: int) -> list[str]:
+    from crywolf_baselines.arena import evaluate, headline_seats
+
+    what = "the mean of the two sides' wins" if table.sides else "one seat's share of the win"
+    lines = [
+        f"{table.name.title()}: {what}, over {games:,} deals",
+        "  against     score    par    gain  95% interval",
+    ]
+    for against in OPPONENTS:
+        result = evaluate(str(folder), table, against, headline_seats(table), games)
+        low, high = result.gain_ci95
+        lines.append(
+            f"  {against:<10} {result.score:6.3f} {result.par:6.3f}  {result.gain:+.3f}  {low:+.3f} to {high:+.3f}"
+        )
+    return [*lines, f"  The policy and learning_curve.png are in {folder}.", ""]
