@@ -41,9 +41,7 @@ class Liar(Bayes):
     """Says something false every turn, on either side, and bluffs hard as a witch."""
 
     held_out = True
-    style = Bayes.style_with(
-        talking=1, lying=1, distancing=0.7, cat_on_witch=0.7, confessing=(0.3, 0.6)
-    )
+    style = Bayes.style_with(talking=1, lying=1, distancing=0.7, cat_on_witch=0.7, confessing=1)
 
 
 class Passive(Bayes):

@@ -1,4 +1,4 @@
-"""Sends each Salem decision to its tactic. Every bot has these; they differ in traits and beliefs."""
+"""Sends each Salem decision to its tactic. The bots differ only in traits and beliefs."""
 
 import numpy as np
 

@@ -14,6 +14,24 @@ class Bayes(ScriptedBot):
 
     game_name = "wolf"
     traits_type = BayesTraits
+    style = ScriptedBot.style_with(
+        second_target=1.2,
+        curiosity=0.13,
+        leaning=0.65,
+        asking=1.45,
+        framing=0.23,
+        rival_pace=0.62,
+        rival_skill=0.62,
+        rival_finals=0.39,
+        learning=0.3,
+        bar_cost=0.65,
+        spread=0.72,
+        boldness=0.03,
+        bold_in_last=0.08,
+        bold_to_close=0.02,
+        bold_a_turn=0.038,
+        final_boldness=-0.19,
+    )
 
     def act_batch(self, views: Views) -> Ints:
         self.check_views(views)

@@ -15,7 +15,9 @@ class Timid(Bayes):
     """Asks before it looks, never sets out to frame, and guesses only when nearly sure."""
 
     held_out = True
-    style = Bayes.style_with(boldness=-0.35, final_boldness=-0.3, asking=3.0, framing=0.0)
+    style = Bayes.style_with(
+        boldness=-0.35, bold_a_turn=0.0, final_boldness=-0.4, asking=3.0, framing=0.0
+    )
 
 
 class Framer(Bayes):
