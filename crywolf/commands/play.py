@@ -1,0 +1,97 @@
+"""`crywolf play`"""
+
+import itertools
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crywolf.arguments import GameOptions, Players, chosen_game
+from crywolf_core.files import read_document, typed
+
+if TYPE_CHECKING:
+    from crywolf.sitting import Sitting
+    from crywolf_core import Game, State
+
+DEFAULT_GAME, DEFAULT_OPPONENT = "wolf", "trained"
+
+
+def play(
+    game: Annotated[str | None, typer.Option(help="wolf (the default) or salem.")] = None,
+    players: Players = None,
+    against: Annotated[
+        str | None, typer.Option(help="The policy in the other seats; trained by default.")
+    ] = None,
+    seat: Annotated[int | None, typer.Option(help="Yours; random by default.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="The deal; random by default.")] = None,
+    option: GameOptions = None,
+    position: Annotated[
+        Path | None, typer.Option(help="Start from the position in a JSON or YAML file.")
+    ] = None,
+    resume: Annotated[Path | None, typer.Option(help="Go on with a saved game.")] = None,
+    save: Annotated[
+        Path | None, typer.Option(help="A new file for the game; GAME-1.json or so by default.")
+    ] = None,
+    hint: Annotated[str, typer.Option(help="The policy that gives hints.")] = "trained",
+) -> None:
+    """Take a seat in the terminal. The game is saved as you go."""
+    from crywolf.sitting import Sitting
+    from crywolf.terminal import Terminal
+
+    if save is not None and save.exists() and not (resume and save.samefile(resume)):
+        raise ValueError(f"{save} exists; go on with it by --resume, or save to another file")
+    if resume is None:
+        state = _dealt(chosen_game(game or DEFAULT_GAME, players, option), seed, position)
+        sitting = Sitting(state, against or DEFAULT_OPPONENT, seat)
+    elif any(given is not None for given in (game, players, seed, position)) or option:
+        raise ValueError("with --resume, the file gives the game, its options and its deal")
+    else:
+        sitting = _resumed(resume, against, seat)
+    path = save or resume or _free_name(sitting.state.game.name)
+    try:
+        Terminal(sitting, hint).play(lambda: sitting.replay().save(path))
+    except (EOFError, KeyboardInterrupt):
+        sitting.replay().save(path)
+        print(f"\nSaved. To go on: crywolf play --resume {shlex.quote(str(path))}")
+    else:
+        print(f"To see it with all cards open: crywolf replay {shlex.quote(str(path))}")
+
+
+def _dealt(game: "Game", seed: int | None, path: Path | None) -> "State":
+    if path is None:
+        return game.new_state(seed)
+    position = typed(read_document(path))
+    try:
+        if position is None:
+            raise ValueError("it holds no position")
+        return game.new_state(seed, position)
+    except (ValueError, TypeError) as error:
+        table = f"{game.name} with {game.num_players} players"
+        raise ValueError(f"{path}: {error} (read as {table})") from None
+
+
+def _resumed(path: Path, against: str | None, seat: int | None) -> "Sitting":
+    from crywolf.sitting import PERSON, Sitting
+    from crywolf_core.registry import policy_names
+    from crywolf_core.replay import Replay
+
+    replay = Replay.load(path)
+    names = [name.strip().lower() for name in replay.players or []]
+    others = {name for name in names if name != PERSON}
+    if seat is None and PERSON not in names:
+        raise ValueError(f"{path} has no person's seat; choose one with --seat")
+    # A file may name a bot, but only the user may name code to run.
+    if against is None and (len(others) != 1 or not others <= set(policy_names(replay.game))):
+        raise ValueError(f"{path} was not played against one built-in policy; give --against")
+    seat = names.index(PERSON) if seat is None else seat
+    sitting = Sitting(replay.to_state(), against or others.pop(), seat)
+    if sitting.state.is_over:
+        raise ValueError(f"the game in {path} is over; see it with crywolf replay")
+    sitting.beliefs.update(replay.beliefs)
+    return sitting
+
+
+def _free_name(game: str) -> Path:
+    paths = (Path(f"{game}-{number}.json") for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())

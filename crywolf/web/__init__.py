@@ -1,0 +1,1 @@
+"""The web table: a FastAPI app, and the page that it serves."""

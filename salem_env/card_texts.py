@@ -1,0 +1,84 @@
+"""What Salem's cards and characters do, as a player reads it."""
+
+from crywolf_core.scene import Colour, Item
+from salem_env.cards import FIRST_BLUE, FRONT_CARDS, HAND_CARDS, RED_CARDS, Card, Character, Tryal
+from salem_env.text import title
+
+_CARDS = {
+    Card.ACCUSATION: "1 accusation point. At 7 points a player is tried.",
+    Card.EVIDENCE: "3 accusation points. At 7 points a player is tried.",
+    Card.WITNESS: "7 accusation points: enough for a trial.",
+    Card.STOCKS: "The player misses their next turn.",
+    Card.MATCHMAKER: "If one player with a Matchmaker dies, so does the other. "
+    "Two on one player are discarded.",
+    Card.PIETY: "Red cards cannot be played on this player.",
+    Card.ASYLUM: "The witches cannot kill this player at night.",
+    Card.BLACK_CAT: "At each Conspiracy, one of this player's Tryal cards is revealed.",
+    Card.ALIBI: "Discard red cards worth up to 3 points from in front of a player.",
+    Card.SCAPEGOAT: "Move everything in front of one player to another, whom you choose next.",
+    Card.ROBBERY: "Give one player's whole hand to another, whom you choose next.",
+    Card.ARSON: "Discard a player's whole hand.",
+    Card.CURSE: "Discard one blue card from in front of a player.",
+    Card.CONSPIRACY: "The Black Cat reveals a card. Then everyone takes a face-down Tryal card "
+    "from their left neighbour.",
+    Card.NIGHT: "The witches choose a victim, the Constable protects someone, and all may confess.",
+}
+_TRYALS = {
+    Tryal.NOT_A_WITCH: (
+        Colour.TEAL,
+        "Harmless. But you die when your last Tryal card is revealed.",
+    ),
+    Tryal.WITCH: (Colour.PURPLE, "Makes its holder a witch for good. If revealed, it kills them."),
+    Tryal.CONSTABLE: (
+        Colour.GOLD,
+        "While it is face down, its holder protects someone each night.",
+    ),
+}
+_ABILITIES = {
+    Character.ABIGAIL_WILLIAMS: "When her card starts a trial, she discards her own red cards.",
+    Character.ANN_PUTNAM: "When she is tried, she first draws 2 cards.",
+    Character.COTTON_MATHER: "Evidence against him is worth only 1 point.",
+    Character.GEORGE_BURROUGHS: "He is tried at 8 points, not 7.",
+    Character.GILES_COREY: "If he draws two Accusations, he shows them and draws a third card.",
+    Character.JOHN_PROCTOR: "He takes each dead player's hand, and their blue cards come to lie "
+    "in front of him.",
+    Character.MARTHA_COREY: "She has the ability of the living player on her right, the next "
+    "seat down.",
+    Character.MARY_WARREN: "The Black Cat and the Matchmaker do her no harm.",
+    Character.REBECCA_NURSE: "She draws a card whenever a trial reveals one.",
+    Character.SAMUEL_PARRIS: "Twice a game, as his turn, he takes up to 2 discarded cards.",
+    Character.SARAH_GOOD: "Robbery and Arson do nothing to her.",
+    Character.THOMAS_DANFORTH: "His red cards bring a trial one point sooner.",
+    Character.TITUBA: "Once a game, before drawing or playing, she may reorder the deck.",
+    Character.WILL_GRIGGS: "7 times a game he may play an Alibi as a Witness. On Piety it counts "
+    "as Evidence.",
+    Character.WILLIAM_PHIPS: "Once a game he may confess without revealing a card.",
+}
+_SECOND_EDITION = {
+    Character.ANN_PUTNAM: "When her card starts a trial, she first draws 2 cards.",
+    Character.JOHN_PROCTOR: "He takes each dead player's hand and blue cards into his hand.",
+    Character.REBECCA_NURSE: "She draws a card whenever a trial or the Black Cat reveals another "
+    "player's.",
+    Character.WILL_GRIGGS: "He may play an Alibi as a Witness, even on Piety.",
+}
+
+
+def card_item(card: int, count: int = 1) -> Item:
+    card, colour = Card(card), Colour.GREEN
+    if card < RED_CARDS:
+        colour = Colour.RED
+    elif FIRST_BLUE <= card < FRONT_CARDS:
+        colour = Colour.BLUE
+    elif card >= HAND_CARDS:
+        colour = Colour.BLACK
+    return Item(title(card), colour, card.label, _CARDS[card], count, f"play {card.label} {{}}")
+
+
+def tryal_item(tryal: Tryal, is_secret: bool = False) -> Item:
+    colour, note = _TRYALS[tryal]
+    return Item(title(tryal), colour, tryal.label, note, is_secret=is_secret)
+
+
+def character_item(character: Character, second_edition: bool) -> Item:
+    abilities = _ABILITIES | _SECOND_EDITION if second_edition else _ABILITIES
+    return Item(title(character), Colour.BROWN, "person", abilities[character])

@@ -1,0 +1,133 @@
+"""Wolf explained to a newcomer: its rules, its cards and its actions."""
+
+from crywolf_core.presentation import legal_names
+from crywolf_core.prose import counted, listed
+from crywolf_core.scene import Colour, Item
+from crywolf_core.view import View
+from wolf_env import art
+from wolf_env.cards import (
+    APPEARANCE,
+    CHARACTER_OF,
+    DECKS,
+    NO_TARGET,
+    QUESTION_COPIES,
+    TARGETS,
+    Character,
+    Question,
+    Token,
+)
+from wolf_env.game import FEWEST_SEATS
+from wolf_env.options import WolfOptions
+from wolf_env.state import Decision
+from wolf_env.text import QUESTION_TEXTS
+
+PITCH = "Work out who is who from clues, one source of which lies. About ten minutes."
+ICONS = art.ICONS
+TABLE_OPTIONS = {"rounds": "Rounds", "advanced": "Advanced game: four cards in disguise"}
+BELIEF_LABELS = tuple(character.label for character in Character)
+
+COLOURS = {
+    "sheep": Colour.GREEN,
+    "dog": Colour.BROWN,
+    "hunter": Colour.BLUE,
+    "shepherd": Colour.GOLD,
+    "wolf": Colour.RED,
+    "unknown": Colour.GREY,
+}
+_QUESTION_LABELS = {
+    Question.WOLF_HUNTER_SHEPHERD: "Wolf, hunter or shepherd?",
+    Question.SHEEP_HUNTER_SHEPHERD: "Sheep, hunter or shepherd?",
+    Question.HAS_DOG: "Any dog card?",
+    Question.HAS_HUNTER: "Any hunter card?",
+    Question.HAS_SHEEP: "Any sheep card?",
+}
+
+
+def rules(options: WolfOptions) -> list[str]:
+    declarers = 2 if options.num_players <= FEWEST_SEATS else 3
+    paragraphs = [
+        "Each seat has two secret cards, and its identity is the higher one: wolf, then shepherd, "
+        "hunter, dog and sheep. Your identity says whom you must find: "
+        + "; ".join(f"a {each.label} seeks {sought(each)}" for each in Character)
+        + ".",
+        "On your turn do one thing. Look at one of another seat's two cards, picked at random; "
+        "or spend a question card, which is answered truthfully for all to hear; or, once you "
+        f"have had {counted(options.min_turns, 'turn')}, declare.",
+        "A look shows you the true card and leaves a public clue token with the card's "
+        'appearance. A masked card leaves "unknown". But the shepherd cries wolf: at any card '
+        'that is not masked, the shepherd\'s token says "wolf".',
+        "To declare is to name your targets at once, in secret, and take no more turns this "
+        'round. Name "nobody" if you think that no seat has that identity. The round ends when '
+        f"{declarers} players have declared, when all who may declare have, or after "
+        f"{options.max_laps} turns each. Everyone else then guesses in secret, or abstains.",
+        "A guess is right only if all its names are. A right declaration scores 2 and a right "
+        "final guess 1. A wrong guess is a mistake, and bars you from declaring in the next "
+        "round. The shepherd also scores 1 for each hunter or dog who takes a seat with the "
+        "shepherd's false wolf token for the wolf.",
+        f"The game ends after {counted(options.rounds, 'round')}, or when someone has two "
+        "mistakes. Most points wins, then fewest mistakes.",
+    ]
+    if options.num_players < FEWEST_SEATS:
+        paragraphs.append("Seat 4 is a dummy. It can be looked at and named, but not asked.")
+    return paragraphs
+
+
+def reference(options: WolfOptions) -> dict[str, list[Item]]:
+    deck = DECKS[int(options.advanced), max(options.num_players, FEWEST_SEATS)].tolist()
+    cards = [card_item(card, options.advanced, count) for card, count in enumerate(deck) if count]
+    return {
+        "Character cards, highest first": cards[::-1],
+        "Question cards": [question_item(q, int(QUESTION_COPIES[q])) for q in Question],
+    }
+
+
+def explain(action: str, view: View) -> Item:
+    verb, *rest = action.split()
+    if verb == "ask":
+        return question_item(Question[rest[-1].upper()])
+    if verb == "look":
+        note = "See one of a seat's two cards. The others see only the clue token that you leave."
+        return Item("Look at a card", Colour.TEAL, "eye", note)
+    if verb == "declare":
+        note = "Name your targets now: 2 points if right, a mistake if not."
+        return Item("Declare", Colour.RED, "flag", note)
+    if verb == "abstain":
+        return Item("Abstain", note="No points, and no risk of a mistake.")
+    target = target_to_name(view).label
+    if rest == ["nobody"]:
+        return Item(f"Nobody is a {target}", note="Right if no seat has that identity.")
+    return Item(
+        f"Name a {target}", COLOURS[target], target, f"The seat that you take for a {target}."
+    )
+
+
+def when_time_runs_out(view: View) -> list[str]:
+    legal = legal_names(view)
+    return [name for name in legal if name.startswith(("look", "abstain"))] or legal
+
+
+def sought(identity: Character) -> str:
+    return listed(f"a {Character(each).label}" for each in TARGETS[identity] if each != NO_TARGET)
+
+
+def target_to_name(view: View) -> Character:
+    pieces = view.pieces()
+    is_second = pieces["decision"][Decision.SECOND_NAME - Decision.TURN]
+    return Character(TARGETS[pieces["identity"].argmax(), is_second])
+
+
+def card_item(card: int, advanced: bool, count: int = 1) -> Item:
+    character, appearance = Character(CHARACTER_OF[card]), Token(APPEARANCE[int(advanced), card])
+    name = label = character.label
+    if appearance == Token.UNKNOWN:
+        label = f"masked {name}"
+    elif appearance.label != name:
+        label = f"{name} as {appearance.label}"
+    note = f'Value {character + 1}. Its clue is "{appearance.label}". Seeks {sought(character)}.'
+    return Item(label, COLOURS[name], name, note, count)
+
+
+def question_item(question: Question, count: int = 1) -> Item:
+    note = f'Ask "{QUESTION_TEXTS[question]}" Everyone hears the true answer.'
+    action = f"ask {{}} {question.label}"
+    return Item(_QUESTION_LABELS[question], Colour.PURPLE, "question", note, count, action)
