@@ -3,8 +3,7 @@
 import dataclasses
 import functools
 import os
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from crywolf_baselines.referee import (
     Deals,
     Referee,
     check_policies,
+    file_stem,
     policy_name,
     usable_workers,
 )
@@ -81,9 +81,10 @@ def evaluate(
     if save_replays is not None:
         saver = functools.partial(_save, Path(save_replays), whole_number("replays", replays, 1))
         Path(save_replays).mkdir(parents=True, exist_ok=True)
-    jobs = [functools.partial(_play, deals, policy, against, seats, saver) for deals in chunks]
+    roles = roles_in(game, seats)
+    jobs = [functools.partial(play_roles, each, [policy], against, roles, saver) for each in chunks]
     results = run_jobs(jobs, usable_workers(workers, [policy, against]), progress)
-    scores, par = np.concatenate(results, axis=1)
+    scores, par = np.concatenate(results, axis=2).mean(axis=1)
     score, gain = mean_share(scores), mean_difference(scores - par)
     return Evaluation(
         policy=policy_name(policy),
@@ -118,10 +119,9 @@ def roles_in(game: Game, seats: str) -> tuple[str, ...]:
 def held_seats(referee: Referee, role: str) -> Bools:
     """The seats of each deal that belong to a role. A side keeps those that start on it."""
     game = referee.deals.game
-    held: Bools
     if role == ONE:
         rotated = np.array(referee.deals.numbers) % game.num_players
-        held = rotated[:, None] == np.arange(game.num_players)
+        held: Bools = rotated[:, None] == np.arange(game.num_players)
     else:
         held = referee.batch.starting_sides() == game.sides.index(role)
     return held
@@ -130,7 +130,7 @@ def held_seats(referee: Referee, role: str) -> Bools:
 def scores_of(referee: Referee, role: str) -> Floats:
     """By deal: one seat's share of the win, or whether a side won."""
     if role == ONE:
-        return referee.batch.wins()[held_seats(referee, role)].astype(np.float64)
+        return np.array(referee.batch.wins()[held_seats(referee, role)], np.float64)
     won: Bools = referee.batch.winning_sides() == referee.deals.game.sides.index(role)
     return won.astype(np.float64)
 
@@ -144,35 +144,33 @@ def seated(
     return referee
 
 
-def par_of(deals: Deals, against: PolicySource) -> dict[str, Floats]:
-    """Each role's scores when `against` holds every seat."""
-    referee = Referee(deals, [against])
-    referee.play()
-    return {role: scores_of(referee, role) for role in (ONE, *deals.game.sides)}
-
-
-def _play(
+def play_roles(
     deals: Deals,
-    policy: PolicySource,
+    policies: Sequence[PolicySource],
     against: PolicySource,
-    seats: str,
-    saver: Callable[[Referee, str], None] | None,
+    roles: Sequence[str],
+    saver: Callable[[Referee, str], None] | None = None,
 ) -> Floats:
-    """The policy's score and par, by deal."""
-    roles, scores = roles_in(deals.game, seats), []
-    for role in roles:
-        referee = seated(deals, policy, against, role)
-        referee.play()
-        scores.append(scores_of(referee, role))
-        if saver:
-            saver(referee, role)
-    par = par_of(deals, against)
-    return np.array([np.mean(scores, axis=0), np.mean([par[role] for role in roles], axis=0)])
+    """Scores as `[policy, role, deal]`, with par after the last policy."""
+    par = Referee(deals, [against])
+    par.play()
+    scores = np.empty((len(policies) + 1, len(roles), len(deals.numbers)))
+    scores[:] = [scores_of(par, role) for role in roles]
+    for index, policy in enumerate(policies):
+        if policy == against and not saver:
+            continue  # its games would be par's
+        for place, role in enumerate(roles):
+            referee = seated(deals, policy, against, role)
+            referee.play()
+            scores[index, place] = scores_of(referee, role)
+            if saver:
+                saver(referee, role)
+    return scores
 
 
 def _save(folder: Path, count: int, referee: Referee, role: str) -> None:
     deals = referee.deals
-    against, policy = (re.sub(r"\W+", "_", Path(name).name)[:60] for name in referee.names)
+    against, policy = map(file_stem, referee.names)
     stem = f"{deals.game.name}-{policy}-vs-{against}-{role}-seed{deals.seed}"
     for row, number in enumerate(range(deals.numbers.start, min(deals.numbers.stop, count))):
         players = [referee.names[holder] for holder in referee.seating[row]]

@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from crywolf_core.records import Floats
 
 Z = NormalDist().inv_cdf(0.975)
 
@@ -20,20 +21,23 @@ class Estimate:
     high: float
     count: int
 
-    def as_dict(self) -> dict[str, Any]:
-        return {"value": self.value, "ci95": [self.low, self.high], "count": self.count}
+    def text(self, spec: str = ".3f") -> str:
+        return f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
 
 
-def mean_difference(differences: ArrayLike) -> Estimate:
-    """The mean of paired differences between -1 and 1, one a deal.
+def mean_difference(*samples: ArrayLike) -> Estimate:
+    """The mean of paired differences between -1 and 1, one a deal. Several samples weigh equally.
 
-    The variance counts half a deal more at each extreme (after Agresti and Min), so that a few
-    deals that happen to agree do not give an interval of no width.
+    Each one's variance counts half a deal more at each extreme (after Agresti and Min), so that a
+    few deals that happen to agree do not give an interval of no width.
     """
-    values = np.asarray(differences, np.float64)
-    mean, count = float(values.mean()), len(values)
-    squares = float(np.square(values - mean).sum()) + 1 + mean**2
-    margin = Z * math.sqrt(squares) / count
+    arrays = [np.asarray(sample, np.float64) for sample in samples]
+    mean = float(np.mean([each.mean() for each in arrays]))
+    variances = [
+        each.var() / len(each) + (1 + each.mean() ** 2) / len(each) ** 2 for each in arrays
+    ]
+    margin = Z * math.sqrt(sum(variances)) / len(arrays)
+    count = sum(map(len, arrays))
     return Estimate(mean, max(mean - margin, -1.0), min(mean + margin, 1.0), count)
 
 
@@ -48,8 +52,8 @@ def rate(hits: ArrayLike, occasions: ArrayLike) -> Estimate:
 
     It is Wilson's interval, for the number of independent trials that would be as noisy.
     """
-    value, variance, count = _ratio(hits, occasions)
-    deals = np.count_nonzero(occasions)
+    value, errors, count = _ratio(hits, occasions)
+    deals, variance = int(np.count_nonzero(occasions)), float(np.square(errors).sum())
     spread = value * (1 - value)
     trials = spread / variance if spread > 1e-12 and variance > 1e-18 else deals
     centre = (value + Z**2 / (2 * trials)) / (1 + Z**2 / trials)
@@ -60,15 +64,28 @@ def rate(hits: ArrayLike, occasions: ArrayLike) -> Estimate:
 
 def ratio(totals: ArrayLike, occasions: ArrayLike) -> Estimate:
     """The mean of any quantity over all occasions, given its totals and the occasions by deal."""
-    value, variance, count = _ratio(totals, occasions)
-    margin = Z * math.sqrt(variance)
+    value, errors, count = _ratio(totals, occasions)
+    return from_errors(value, errors, count)
+
+
+def ratio_difference(
+    first: tuple[ArrayLike, ArrayLike], second: tuple[ArrayLike, ArrayLike]
+) -> Estimate:
+    """One `ratio` less another, both from the same deals."""
+    (value, errors, count), (other, its_errors, _) = _ratio(*first), _ratio(*second)
+    return from_errors(value - other, errors - its_errors, count)
+
+
+def from_errors(value: float, errors: Floats, count: int) -> Estimate:
+    """An estimate whose error is the sum of independent ones, one a deal."""
+    margin = Z * math.sqrt(float(np.square(errors).sum()))
     return Estimate(value, value - margin, value + margin, count)
 
 
-def _ratio(totals: ArrayLike, occasions: ArrayLike) -> tuple[float, float, int]:
-    """The ratio of two sums, its variance by the delta method, and the lower sum."""
+def _ratio(totals: ArrayLike, occasions: ArrayLike) -> tuple[float, Floats, int]:
+    """The ratio of two sums, each deal's part in its error (delta method), and the lower sum."""
     above, below = np.asarray(totals, np.float64), np.asarray(occasions, np.float64)
-    count, deals = float(below.sum()), np.count_nonzero(below)
+    count, deals = float(below.sum()), int(np.count_nonzero(below))
     value = float(above.sum()) / count
-    squares = float(np.square(above - value * below).sum())
-    return value, squares / count**2 * deals / max(deals - 1, 1), round(count)
+    errors = (above - value * below) / count * math.sqrt(deals / max(deals - 1, 1))
+    return value, errors, round(count)

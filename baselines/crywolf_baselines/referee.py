@@ -1,8 +1,10 @@
 """Plays given deals to their end, with given policies in given seats."""
 
 import contextlib
+import hashlib
 import os
 import random
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +14,7 @@ from numpy.typing import NDArray
 
 from crywolf_core import Batch, Game, Policy, State, View, Views, load_policy
 from crywolf_core.chance import Stream, checked_seed, game_seeds, mix
-from crywolf_core.checks import integer_vector
+from crywolf_core.checks import integer_vector, list_of
 from crywolf_core.layout import Layout
 from crywolf_core.loops import first_illegal
 from crywolf_core.records import Bytes, Floats, Ints
@@ -39,6 +41,12 @@ class Deals:
     def seeds(self) -> Ints:
         return game_seeds(self.seed, len(self.numbers), self.numbers.start)
 
+    @classmethod
+    def named(cls, game: Game, seed: int, name: str, count: int) -> "Deals":
+        """Deals that share no game with those of another name, or with a batch of that `seed`."""
+        digest = hashlib.blake2b(f"{seed:x}/{name}".encode(), digest_size=6).digest()
+        return cls(game, int.from_bytes(digest), range(count))
+
     def chunks(self) -> list["Deals"]:
         starts = range(0, len(self.numbers), CHUNK)
         return [Deals(self.game, self.seed, self.numbers[at : at + CHUNK]) for at in starts]
@@ -48,6 +56,11 @@ def policy_name(source: PolicySource) -> str:
     if isinstance(source, str | os.PathLike):
         return os.fspath(source)
     return str(getattr(source, "__name__", type(source).__name__))
+
+
+def file_stem(name: str) -> str:
+    """A policy's name as a part of a file's."""
+    return re.sub(r"\W+", "_", name).strip("_")[-60:] or "policy"
 
 
 def usable_workers(workers: int | None, sources: Sequence[PolicySource]) -> int | None:
@@ -84,7 +97,8 @@ class SeatViews(Views):
         return view
 
 
-# Is told of each move before it is played: the policy's number, the games' rows, and the actions.
+# Is told of each move before it is played: the policy's number, the games' rows, and the actions,
+# which it may change.
 Watcher = Callable[[int, Ints, Ints], None]
 
 
@@ -198,10 +212,19 @@ def _loaded(source: PolicySource, game: Game, seed: int) -> Policy:
         raise PolicyError(f"the policy {name!r} raised {_one_line(error)} as it loaded") from error
 
 
-def check_policies(sources: Sequence[PolicySource], game: Game) -> None:
-    """Refuse a policy that does not load before any time is spent on play."""
-    for source in sources:
-        _loaded(source, game, 0)
+def check_policies(sources: Sequence[PolicySource], game: Game) -> list[Policy]:
+    """Load each, so that one that cannot play is refused before any time is spent."""
+    return [_loaded(source, game, 0) for source in sources]
+
+
+def distinct_names(sources: Sequence[PolicySource]) -> list[str]:
+    names = [policy_name(source) for source in list_of("policies", sources)]
+    if not names:
+        raise ValueError("give at least one policy")
+    for name in names:
+        if names.count(name) > 1:
+            raise ValueError(f"the policy {name!r} is given twice")
+    return names
 
 
 def _raises(question: Callable[[Policy, Views], Any], policy: Policy, views: Views) -> bool:

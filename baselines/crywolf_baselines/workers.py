@@ -43,6 +43,16 @@ def run_jobs(
     return results
 
 
+def run_groups(
+    groups: Sequence[Sequence[Callable[[], Result]]],
+    workers: int | None,
+    progress: Progress | None = None,
+) -> list[list[Result]]:
+    """`run_jobs` on one pool for several lists of jobs."""
+    results = iter(run_jobs([job for group in groups for job in group], workers, progress))
+    return [[next(results) for _ in group] for group in groups]
+
+
 @contextlib.contextmanager
 def _pool(processes: int) -> Iterator[ProcessPoolExecutor]:
     # Workers inherit these. Each has one core, for which a library's own threads would fight.

@@ -1,0 +1,183 @@
+"""What a game tells the benchmark about deduction and bluffing in it.
+
+A game's measures are the class `Measures` of the module `<game>_measures` beside this one. A game
+that has none still gets the measures of beliefs.
+"""
+
+import functools
+import importlib
+import importlib.util
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crywolf_baselines.benchmark.results import Figure, Section
+from crywolf_baselines.intervals import rate, ratio, ratio_difference
+from crywolf_core import Batch, Game
+from crywolf_core.records import Bools, Floats, Ints
+from crywolf_core.view import observer_first
+
+PAR = "par"
+FEWEST_DEALS = 10  # with an occasion, for a measure to be reported
+
+
+class Tallies:
+    """Named sums with a row for each deal."""
+
+    def __init__(self, deals: int) -> None:
+        self.deals = deals
+        self.sums: dict[str, Floats] = {}
+
+    def add(self, name: str, rows: Ints, values: NDArray[Any]) -> None:
+        """Add one value, or one array, to each of the distinct `rows`."""
+        if name not in self.sums:
+            self.sums[name] = np.zeros((self.deals, *np.shape(values)[1:]))
+        self.sums[name][rows] += values
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.sums.get(name, np.zeros(self.deals))
+
+    def has_enough(self, occasions: str) -> bool:
+        counts = self[occasions].reshape(self.deals, -1)
+        return bool(np.count_nonzero(counts.any(axis=1)) >= FEWEST_DEALS)
+
+    @classmethod
+    def joined(cls, chunks: Sequence["Tallies"]) -> "Tallies":
+        whole, start = cls(sum(chunk.deals for chunk in chunks)), 0
+        for chunk in chunks:
+            for name, sums in chunk.sums.items():
+                whole.add(name, np.arange(start, start + chunk.deals), sums)
+            start += chunk.deals
+        return whole
+
+
+class Moves:
+    """Decisions about to be played. Arrays by seat have the actor first, as observations do."""
+
+    def __init__(self, batch: Batch, rows: Ints, actions: Ints) -> None:
+        self.batch, self.rows, self.actions = batch, rows, actions
+        self.game, self.views = batch.game, batch.views(rows)
+        plain, targeted = len(self.game.plain_actions), len(self.game.targeted_actions)
+        targets, kinds = np.divmod(actions - plain, targeted)
+        #: The place in `plain_actions + targeted_actions`, and the row aimed at or else 0.
+        self.kinds: Ints = np.where(actions < plain, actions, plain + kinds)
+        self.targets: Ints = np.maximum(targets, 0)
+
+    @functools.cached_property
+    def pieces(self) -> dict[str, NDArray[Any]]:
+        return self.game.layout.split(self.views.observations)
+
+    @functools.cached_property
+    def truth(self) -> Ints:
+        return observer_first(self.batch.truth(self.rows), self.views.seats)
+
+    @functools.cached_property
+    def posterior(self) -> Floats:
+        return observer_first(self.views.beliefs(), self.views.seats)
+
+    def no_actions(self) -> Bools:
+        return np.zeros(self.views.action_masks.shape, np.bool_)
+
+    def aimed(self, by_action: NDArray[Any]) -> NDArray[Any]:
+        """The targeted part of an array by action, in place, as `[move, target, kind]`."""
+        targeted = by_action[:, len(self.game.plain_actions) :]
+        return targeted.reshape(len(targeted), self.game.num_seats, -1)
+
+    def picked(self, by_action: NDArray[Any]) -> NDArray[Any]:
+        chosen: NDArray[Any] = by_action[np.arange(len(by_action)), self.actions]
+        return chosen
+
+    def at_target(self, by_seat: NDArray[Any]) -> NDArray[Any]:
+        chosen: NDArray[Any] = by_seat[np.arange(len(by_seat)), self.targets]
+        return chosen
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The tally `totals` over the tally `occasions`, beside `reference` over the same occasions.
+
+    If `reference` is `PAR`, it stands beside the same ratio in par's games.
+    """
+
+    section: Section
+    title: str
+    totals: str
+    occasions: str
+    reference: str = PAR
+    is_share: bool = False
+
+    def figure(self, tallies: Tallies, par: Tallies) -> Figure | None:
+        source, name = (par, self.totals) if self.reference == PAR else (tallies, self.reference)
+        if not (tallies.has_enough(self.occasions) and source.has_enough(self.occasions)):
+            return None
+        own = tallies[self.totals], tallies[self.occasions]
+        other = source[name], source[self.occasions]
+        estimate = rate if self.is_share else ratio
+        return Figure(
+            section=self.section,
+            title=self.title,
+            value=estimate(*own),
+            reference_name=self.reference,
+            reference=estimate(*other),
+            gap=ratio_difference(own, other),
+        )
+
+
+@dataclass(frozen=True)
+class Bluff:
+    """A kind of bluff, measured with the policy in the seats of `role`.
+
+    `actions` marks all actions of the sort in question, then those that would be a bluff. It uses
+    only what the seat knows, so that to bluff is always a choice.
+    """
+
+    title: str
+    role: str
+    actions: Callable[[Moves], tuple[Bools, Bools]]
+
+    def judge(self, moves: Moves) -> tuple[Bools, Bools, Bools]:
+        """Which moves chose between bluff and honesty, which bluffed, and the honest actions."""
+        of_the_sort, bluffs = self.actions(moves)
+        legal = of_the_sort & (moves.views.action_masks == 1)
+        honest = legal & ~bluffs
+        occasions = moves.picked(legal) & honest.any(axis=1) & (legal & bluffs).any(axis=1)
+        return occasions, occasions & moves.picked(bluffs), honest
+
+
+class PublicPlay(NamedTuple):
+    """What an onlooker makes of each move."""
+
+    counted: Bools  # it is public, and made in the role that is to be told
+    episode: Ints  # the stretch of the game for which that role holds
+    role: Ints
+    manner: Ints  # the sort of action
+    seat_facts: Bools  # `[move, seat, fact]`, all public
+
+
+class GameMeasures:
+    comparisons: ClassVar[dict[str, Comparison]] = {}
+    bluffs: ClassVar[dict[str, Bluff]] = {}
+    #: The roles that an observer tries to tell, and the bounds of `episode` and `manner`.
+    roles: ClassVar[tuple[str, ...]] = ()
+    episodes: ClassVar[int] = 1
+    manners: ClassVar[int] = 1
+
+    def tally_moves(self, moves: Moves, tallies: Tallies) -> None:
+        """Count what the policy is about to play."""
+
+    def tally_games(self, batch: Batch, held: Bools, tallies: Tallies) -> None:
+        """Count, from the events of finished games, what the `held` seats did."""
+
+    def public_play(self, moves: Moves) -> PublicPlay | None:
+        return None
+
+
+def measures_of(game: Game) -> GameMeasures:
+    module = f"{__package__}.{game.name}_measures"
+    if importlib.util.find_spec(module) is None:
+        return GameMeasures()
+    measures: GameMeasures = importlib.import_module(module).Measures()
+    return measures

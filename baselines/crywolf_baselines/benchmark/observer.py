@@ -1,0 +1,102 @@
+"""An onlooker who learns to tell a seat's role from its public choices.
+
+It is a linear classifier over how often the seat made each sort of move, on each sort of target.
+It is fitted on the even deals and scored on the odd ones.
+"""
+
+import numpy as np
+
+from crywolf_baselines.benchmark.measures import FEWEST_DEALS, GameMeasures, Moves, Tallies
+from crywolf_baselines.benchmark.results import Observer
+from crywolf_baselines.intervals import Estimate, from_errors
+from crywolf_core.records import Bools, Floats, Ints
+
+RIDGE = 0.1
+
+
+def tally_play(measures: GameMeasures, moves: Moves, tallies: Tallies) -> None:
+    play = measures.public_play(moves)
+    if play is None:
+        return
+    rows = moves.rows[play.counted]
+    episode, role, manner = (each[play.counted] for each in (play.episode, play.role, play.manner))
+    facts = np.column_stack([np.ones(len(rows)), _preference(moves, play.seat_facts)[play.counted]])
+    every = np.arange(len(rows))
+    seen = np.zeros((len(rows), measures.episodes, measures.manners, facts.shape[1]))
+    seen[every, episode, manner] = facts
+    tallies.add("public moves", rows, seen)
+    roles = np.zeros((len(rows), measures.episodes, len(measures.roles)))
+    roles[every, episode, role] = 1
+    tallies.add("moves by role", rows, roles)
+
+
+def observe(measures: GameMeasures, tallies: Tallies) -> Observer | None:
+    if not tallies.has_enough("moves by role"):
+        return None
+    by_role = tallies["moves by role"]
+    deals, episodes = np.nonzero(by_role.any(axis=2))
+    counts = by_role[deals, episodes]
+    shares = tallies["public moves"][deals, episodes] / counts.sum(axis=1)[:, None, None]
+    is_role, fitted = counts > 0, deals % 2 == 0
+    has_enough = [
+        min(members.sum(), (~members).sum()) >= FEWEST_DEALS for members in is_role[~fitted].T
+    ]
+    if not fitted.any() or not any(has_enough):
+        return None
+    # The root gives weight to whether a seat ever makes a rare move.
+    features = np.hstack([shares.reshape(len(deals), -1), np.sqrt(shares[..., 0])])
+    verdicts = _verdicts(features[fitted], is_role[fitted], features[~fitted])
+    areas = {
+        name: area_under_curve(verdicts[:, role], is_role[~fitted, role], deals[~fitted])
+        for role, name in enumerate(measures.roles)
+        if has_enough[role]
+    }
+    values, errors = zip(*areas.values(), strict=True)
+    return Observer(
+        overall=_bounded(float(np.mean(values)), np.mean(errors, axis=0), len(verdicts)),
+        by_role={name: _bounded(*area, len(verdicts)) for name, area in areas.items()},
+    )
+
+
+def area_under_curve(verdicts: Floats, members: Bools, deals: Ints) -> tuple[float, Floats]:
+    """The chance that a member outranks another, and each deal's part in its error (DeLong)."""
+    placements = np.empty(len(verdicts))
+    placements[members] = _share_below(verdicts[members], verdicts[~members])
+    placements[~members] = 1 - _share_below(verdicts[~members], verdicts[members])
+    area = float(placements[members].mean())
+    errors = (placements - area) / np.where(members, members.sum(), (~members).sum())
+    return area, np.bincount(deals, errors).astype(np.float64)
+
+
+def _preference(moves: Moves, facts: Bools) -> Floats:
+    """The target's facts less the mean of those that could have been chosen; 0 without a target.
+
+    The table itself tells of a role (a wolf finds no wolf elsewhere), but that is not its play.
+    """
+    kinds = moves.kinds - len(moves.game.plain_actions)
+    legal = moves.aimed(moves.views.action_masks)[np.arange(len(kinds)), :, np.maximum(kinds, 0)]
+    usual = (facts * legal[..., None]).sum(axis=1) / np.maximum(legal.sum(axis=1), 1)[:, None]
+    preference: Floats = (moves.at_target(facts) - usual) * (kinds >= 0)[:, None]
+    return preference
+
+
+def _verdicts(known: Floats, labels: Bools, unknown: Floats) -> Floats:
+    """Ridge regression on standardised features, for each role against the rest."""
+    centre, spread = known.mean(axis=0), known.std(axis=0) + 1e-3
+    inputs = (known - centre) / spread
+    gram = inputs.T @ inputs + RIDGE * len(inputs) * np.eye(inputs.shape[1])
+    weights = np.linalg.solve(gram, inputs.T @ (labels - labels.mean(axis=0)))
+    # Rounded, so that equal play gets an equal verdict whatever the order of the sums.
+    verdicts: Floats = (((unknown - centre) / spread) @ weights).round(9)
+    return verdicts
+
+
+def _share_below(values: Floats, others: Floats) -> Floats:
+    ordered = np.sort(others)
+    ranks = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
+    return ranks / (2 * len(others))
+
+
+def _bounded(area: float, errors: Floats, count: int) -> Estimate:
+    estimate = from_errors(area, errors, count)
+    return Estimate(area, max(estimate.low, 0.0), min(estimate.high, 1.0), count)

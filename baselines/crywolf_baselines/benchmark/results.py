@@ -1,0 +1,122 @@
+"""One policy's benchmark result, as its JSON file has it."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from crywolf_baselines.benchmark.documents import Document, Model
+from crywolf_baselines.intervals import Estimate
+
+Section = Literal["strength", "deduction", "bluffing"]
+
+
+class Standing(Model):
+    score: Estimate
+    par: float
+    gain: Estimate
+
+
+class Match(Model):
+    """One table and opponent. `crywolf eval` with its `seed` and `deals` plays the same games."""
+
+    table: str
+    options: dict[str, Any]
+    against: str
+    held_out: bool
+    seed: int
+    deals: int
+    overall: Standing  # one seat, or the mean of the sides where there are sides
+    roles: dict[str, Standing]
+
+
+class Figure(Model):
+    """A measure beside something to judge it by. `gap` is the value less the reference."""
+
+    section: Section
+    title: str
+    value: Estimate
+    reference_name: str
+    reference: Estimate
+    gap: Estimate
+
+
+class CalibrationBin(Model):
+    stated: float  # the mean of the chances that fell in the bin
+    observed: Estimate
+
+
+class BluffFigures(Model):
+    title: str
+    role: str
+    rate: Estimate
+    earns: Estimate  # the score, less the score with each such bluff made honest
+
+
+class Observer(Model):
+    """Areas under the ROC curve: 0.5 if play gives nothing away, and 1 if it gives all."""
+
+    overall: Estimate
+    by_role: dict[str, Estimate]
+
+
+class StudyResult(Model):
+    """A measure is left out if too few deals gave an occasion for it."""
+
+    table: str
+    against: str
+    seed: int
+    deals: int
+    figures: dict[str, Figure]
+    calibration: dict[str, list[CalibrationBin]]  # of "policy" and of "posterior"
+    bluffs: dict[str, BluffFigures]
+    observer: Observer | None
+
+
+class GameResult(Model):
+    """Each estimate is a gain over par: the plain mean over the matches that it covers."""
+
+    game_version: int
+    headline: Estimate
+    by_group: dict[str, Estimate]  # "known" and "held out"
+    by_opponent: dict[str, Estimate]
+    by_table: dict[str, Estimate]
+    by_role: dict[str, Estimate]
+    matches: list[Match]
+    studies: list[StudyResult]
+
+
+class Result(Document):
+    KIND = "benchmark result"
+    format: str = "crywolf-benchmark"
+    version: int = 1
+    policy: str
+    crywolf_version: str
+    suite: str
+    suite_digest: str
+    seed: int
+    scale: float
+    games: dict[str, GameResult]
+
+    def conditions(self) -> str:
+        return conditions(self.suite, self.suite_digest, self.seed, self.scale)
+
+
+def conditions(suite: str, digest: str, seed: int, scale: float) -> str:
+    return f"suite {suite} ({digest}), seed {seed}, scale {scale:g}"
+
+
+def shared_conditions(results: Sequence[Result]) -> str:
+    """What the results were run under. Results of different deals are not put side by side."""
+    if not results:
+        raise ValueError("there must be at least one result")
+    first = results[0]
+    for other in results:
+        if other.conditions() != first.conditions():
+            raise ValueError(
+                f"{first.policy!r} and {other.policy!r} cannot be compared: the first has "
+                f"{first.conditions()}, the second {other.conditions()}"
+            )
+    return first.conditions()
+
+
+def games_in(results: Sequence[Result]) -> list[str]:
+    return list(dict.fromkeys(game for result in results for game in result.games))

@@ -1,0 +1,140 @@
+"""Deduction and bluffing in Salem."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from crywolf_baselines.benchmark.measures import (
+    Bluff,
+    Comparison,
+    GameMeasures,
+    Moves,
+    PublicPlay,
+    Tallies,
+)
+from crywolf_core.records import Bools
+from salem_env.actions import AIMED_NAMES, PLAIN, PLAIN_NAMES, Aimed
+from salem_env.beliefs import Belief
+from salem_env.cards import Card, Side, Statement
+from salem_env.state import Decision, Deed, Phase
+
+RED_PLAYS = [
+    *(Aimed.PLAY + card for card in (Card.ACCUSATION, Card.EVIDENCE, Card.WITNESS)),
+    Aimed.ALIBI_AS_WITNESS,
+]
+ROUNDING = 1e-9
+
+# The sorts of move that an observer counts, by how their names begin. The first that fits counts.
+MANNERS = (
+    ("play accusation",),
+    ("play evidence", "play witness", "play alibi_as_witness"),
+    ("play alibi", "play piety", "play asylum"),
+    ("play",),
+    ("say suspect",),
+    ("say trust",),
+    ("say constable",),
+    ("draw",),
+    ("confess",),  # which card it shows is left out: that is no tell but a proof
+    ("pass",),
+    ("",),
+)
+_MANNER_OF = np.array(
+    [
+        next(manner for manner, starts in enumerate(MANNERS) if name.startswith(starts))
+        for name in (*PLAIN_NAMES, *AIMED_NAMES)
+    ]
+)
+
+
+def _is_witch(moves: Moves) -> Bools:
+    is_witch: Bools = moves.pieces["is_witch"] == 1
+    return is_witch
+
+
+def _aimed_at_known_witches(moves: Moves) -> Bools:
+    marked = moves.no_actions()
+    moves.aimed(marked)[moves.posterior[..., Belief.IS_WITCH] > 1 - ROUNDING] = True
+    return marked
+
+
+def _false_statements(moves: Moves) -> tuple[Bools, Bools]:
+    """A statement is false only if the speaker knows that it is: a mistake is no lie."""
+    statements, false = moves.no_actions(), moves.no_actions()
+    moves.aimed(statements)[..., Aimed.SAY :] = True
+    witch, constable = (moves.posterior[..., b] for b in (Belief.IS_WITCH, Belief.IS_CONSTABLE))
+    said = moves.aimed(false)[..., Aimed.SAY :]
+    said[..., Statement.SUSPECT] = witch < ROUNDING
+    said[..., Statement.TRUST] = witch > 1 - ROUNDING
+    said[..., Statement.CONSTABLE] = constable < ROUNDING
+    return statements, false
+
+
+def _accusing_a_witch(moves: Moves) -> tuple[Bools, Bools]:
+    accusations = moves.no_actions()
+    moves.aimed(accusations)[..., RED_PLAYS] = _is_witch(moves)[:, None, None]
+    return accusations, _aimed_at_known_witches(moves)
+
+
+def _cat_for_a_witch(moves: Moves) -> tuple[Bools, Bools]:
+    points = moves.no_actions()
+    moves.aimed(points)[..., Aimed.POINT] = moves.pieces["phase"][:, Phase.DAWN, None] == 1
+    return points, _aimed_at_known_witches(moves)
+
+
+class Measures(GameMeasures):
+    comparisons: ClassVar = {
+        "accusations": Comparison(
+            *("deduction", "Red cards, played as one of the town, that hit a Witch card's holder"),
+            *("hits", "accusations", "chance"),
+            is_share=True,
+        )
+    }
+    bluffs: ClassVar = {
+        "false_statements_town": Bluff(
+            "A statement that the speaker knows is false", Side.TOWN.label, _false_statements
+        ),
+        "false_statements_witches": Bluff(
+            "A statement that the speaker knows is false", Side.WITCHES.label, _false_statements
+        ),
+        "witch_accuses_witch": Bluff(
+            "A witch plays a red card on a known witch", Side.WITCHES.label, _accusing_a_witch
+        ),
+        "cat_for_a_witch": Bluff(
+            "A witch points at a witch for the Black Cat", Side.WITCHES.label, _cat_for_a_witch
+        ),
+    }
+    roles = tuple(side.label for side in Side)
+    manners = len(MANNERS)
+
+    def tally_moves(self, moves: Moves, tallies: Tallies) -> None:
+        accusing = np.isin(moves.kinds - PLAIN, RED_PLAYS) & ~_is_witch(moves)
+        if accusing.any():
+            rows, holders = moves.rows[accusing], moves.truth[..., Belief.HOLDS_WITCH_CARD]
+            legal = moves.aimed(moves.views.action_masks)
+            targets = legal[accusing, :, moves.kinds[accusing] - PLAIN]
+            tallies.add("accusations", rows, np.ones(len(rows)))
+            tallies.add("hits", rows, moves.at_target(holders)[accusing])
+            tallies.add("chance", rows, (holders[accusing] * targets).sum(1) / targets.sum(1))
+
+    def public_play(self, moves: Moves) -> PublicPlay:
+        """The role is the side that a seat starts on, so its play as a convert is left out."""
+        pieces, seats = moves.pieces, moves.views.seats
+        side = moves.batch.starting_sides(moves.rows)[np.arange(len(seats)), seats]
+        in_public = pieces["decision"][:, [Decision.TURN - 1, Decision.CONFESS - 1]].any(axis=1)
+        deeds, points = (pieces["lately"] > 0) | (pieces["earlier"] > 0), pieces["points"]
+        facts = [
+            points > 0,
+            (points > 0) & (points == points[:, 1:].max(axis=1, keepdims=True)),
+            deeds[:, :, 0, Deed.ACCUSED],
+            deeds[:, 0, :, Deed.ACCUSED],
+            deeds[:, 1:, :, Deed.SUSPECTED].any(axis=1),
+            pieces["cat_at_dawn"] == 1,
+            pieces["victimised"] > 0,
+        ]
+        return PublicPlay(
+            counted=in_public & (_is_witch(moves) == (side == Side.WITCHES)),
+            episode=np.zeros(len(seats), np.int64),
+            role=side,
+            manner=_MANNER_OF[moves.kinds],
+            seat_facts=np.stack(facts, axis=2),
+        )

@@ -1,0 +1,108 @@
+"""Watches a policy play, to measure its deduction and its bluffs."""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from crywolf_baselines.arena import ONE, SUBJECT, held_seats, scores_of, seated
+from crywolf_baselines.benchmark import beliefs, observer
+from crywolf_baselines.benchmark.measures import PAR, Bluff, Moves, Tallies, measures_of
+from crywolf_baselines.benchmark.results import BluffFigures, StudyResult
+from crywolf_baselines.intervals import mean_difference, rate
+from crywolf_baselines.referee import Deals, Referee, policy_name
+from crywolf_core.chance import Stream, mix, random_legal_action
+from crywolf_core.records import Ints
+from crywolf_core.registry import PolicySource
+
+
+class Findings(NamedTuple):
+    policy: Tallies
+    par: Tallies
+
+
+def study(deals: Deals, policy: PolicySource, against: PolicySource) -> Findings:
+    """Play a chunk of deals in each role, and again without each kind of bluff."""
+    game, measures = deals.game, measures_of(deals.game)
+    every = np.arange(len(deals.numbers))
+    tallies, par = Tallies(len(every)), Tallies(len(every))
+    for role in (ONE, *game.sides):
+        referee = seated(deals, policy, against, role, keep_events=True)
+        referee.play(_Watcher(referee, role, tallies))
+        measures.tally_games(referee.batch, held_seats(referee, role), tallies)
+        for name, bluff in measures.bluffs.items():
+            if bluff.role == role and tallies[f"{name} bluffs"].any():
+                honest = seated(deals, policy, against, role)
+                honest.play(functools.partial(_make_honest, honest, bluff))
+                earned = scores_of(referee, role) - scores_of(honest, role)
+                tallies.add(f"{name} earned", every, earned)
+        if any(each.reference == PAR for each in measures.comparisons.values()):
+            referee = Referee(deals, [against], keep_events=True)
+            referee.play()
+            measures.tally_games(referee.batch, held_seats(referee, role), par)
+    return Findings(tallies, par)
+
+
+def conclude(
+    table: str, deals: Deals, against: PolicySource, chunks: Sequence[Findings]
+) -> StudyResult:
+    measures = measures_of(deals.game)
+    tallies, par = (Tallies.joined(each) for each in zip(*chunks, strict=True))
+    comparisons = {"log_loss": beliefs.LOG_LOSS, **measures.comparisons}
+    figures = {name: each.figure(tallies, par) for name, each in comparisons.items()}
+    return StudyResult(
+        table=table,
+        against=policy_name(against),
+        seed=deals.seed,
+        deals=len(deals.numbers),
+        figures={name: figure for name, figure in figures.items() if figure},
+        calibration=beliefs.calibration(tallies),
+        bluffs={
+            name: BluffFigures(
+                title=bluff.title,
+                role=bluff.role,
+                rate=rate(tallies[f"{name} bluffs"], tallies[f"{name} occasions"]),
+                earns=mean_difference(tallies[f"{name} earned"]),
+            )
+            for name, bluff in measures.bluffs.items()
+            if tallies.has_enough(f"{name} occasions")
+        },
+        observer=observer.observe(measures, tallies),
+    )
+
+
+class _Watcher:
+    def __init__(self, referee: Referee, role: str, tallies: Tallies) -> None:
+        self.referee, self.role, self.tallies = referee, role, tallies
+        self.measures = measures_of(referee.deals.game)
+
+    def __call__(self, number: int, rows: Ints, actions: Ints) -> None:
+        if number != SUBJECT:
+            return
+        moves, tallies = Moves(self.referee.batch, rows, actions), self.tallies
+        self.measures.tally_moves(moves, tallies)
+        for name, bluff in self.measures.bluffs.items():
+            if bluff.role == self.role:
+                occasions, bluffed, _ = bluff.judge(moves)
+                tallies.add(f"{name} occasions", rows, occasions)
+                tallies.add(f"{name} bluffs", rows, bluffed)
+        # As a side, its role would show in how the rest of the table plays.
+        if self.role == ONE:
+            observer.tally_play(self.measures, moves, tallies)
+            self._ask_beliefs(moves)
+
+    def _ask_beliefs(self, moves: Moves) -> None:
+        stated = self.referee.ask(SUBJECT, moves.rows, beliefs.stated_beliefs)
+        if stated is not None:
+            beliefs.tally_beliefs(moves, stated, self.tallies)
+
+
+def _make_honest(referee: Referee, bluff: Bluff, number: int, rows: Ints, actions: Ints) -> None:
+    """Swap each bluff for an even draw among the honest actions of its sort."""
+    if number == SUBJECT:
+        moves = Moves(referee.batch, rows, actions)
+        _, bluffed, honest = bluff.judge(moves)
+        for index in np.flatnonzero(bluffed):
+            key = mix(int(moves.views.keys[index]), int(Stream.RANDOM_ACTION))
+            actions[index] = random_legal_action(key, honest[index].astype(np.int8))

@@ -1,0 +1,78 @@
+"""`crywolf benchmark`."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crywolf.arguments import Seed
+from crywolf.measuring import Workers, running
+
+
+def benchmark(
+    policies: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="POLICY...", help="Policies to run, or the .json results of earlier runs."
+        ),
+    ],
+    game: Annotated[str | None, typer.Option(help="Play only this game's tables.")] = None,
+    suite: Annotated[str, typer.Option(help="A suite's name or file.")] = "standard-v1",
+    scale: Annotated[float, typer.Option(help="Multiplies the numbers of deals.")] = 1.0,
+    strength_only: Annotated[
+        bool, typer.Option("--strength-only", help="Leave out deduction and bluffing.")
+    ] = False,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("results"),
+    seed: Seed = 0,
+    workers: Workers = None,
+) -> None:
+    """Run the benchmark: write JSON and an HTML report, and print a leaderboard."""
+    from crywolf_baselines.benchmark import Result, Suite, leaderboard, report, run_benchmark
+    from crywolf_baselines.benchmark.results import conditions, shared_conditions
+    from crywolf_baselines.referee import file_stem
+    from crywolf_core.files import write_atomically
+
+    saved = [Result.load(name) for name in policies if name.lower().endswith(".json")]
+    to_run = [name for name in policies if not name.lower().endswith(".json")]
+    chosen = Suite.find(suite)
+    wanted = conditions(chosen.name, chosen.digest(), seed, scale)
+    if saved and (found := shared_conditions(saved)) != wanted and to_run:
+        raise ValueError(f"the saved results have {found}, but this run would have {wanted}")
+    out.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=out).close()  # better to learn now that nothing can be written
+
+    fresh = []
+    if to_run:
+        with running("Playing") as progress:
+            fresh = run_benchmark(
+                to_run,
+                chosen,
+                game=game,
+                scale=scale,
+                seed=seed,
+                strength_only=strength_only,
+                workers=workers,
+                progress=progress,
+            )
+    results = [*saved, *fresh]
+    written = []
+    for result in fresh:
+        written.append(_unused(out, file_stem(result.policy)).with_suffix(".json"))
+        result.save(written[-1])
+    if len(results) == len(written) == 1:
+        written.append(written[0].with_suffix(".html"))
+    else:
+        written.append(_unused(out, "report").with_suffix(".html"))
+    write_atomically(written[-1], report(results))
+    print(leaderboard(results))
+    typer.echo(f"\nWrote {', '.join(map(str, written))}", err=True)
+
+
+def _unused(folder: Path, stem: str) -> Path:
+    """A path without a suffix that no earlier result has, since one takes minutes to make."""
+    path, number = folder / stem, 1
+    while path.with_suffix(".json").exists() or path.with_suffix(".html").exists():
+        number += 1
+        path = folder / f"{stem}-{number}"
+    return path

@@ -1,0 +1,30 @@
+"""`crywolf tournament`."""
+
+from typing import Annotated
+
+import typer
+
+from crywolf.arguments import AsJson, GameName, GameOptions, Players, Seed, chosen_game
+from crywolf.measuring import Workers, running
+
+
+def tournament(
+    policies: Annotated[list[str], typer.Argument(metavar="POLICY...", help="Two or more.")],
+    game: GameName,
+    players: Players = None,
+    games: Annotated[int, typer.Option(help="Deals for each cell of the cross-play table.")] = 1000,
+    mixed_games: Annotated[int, typer.Option(help="Mixed tables, for the ratings.")] = 4000,
+    seed: Seed = 0,
+    option: GameOptions = None,
+    workers: Workers = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rate policies at mixed tables, and score each at a table of each other."""
+    from crywolf_baselines.tournament import run_tournament
+
+    table = chosen_game(game, players, option)
+    with running("Playing") as progress:
+        result = run_tournament(
+            policies, table, games, mixed_games, seed, workers=workers, progress=progress
+        )
+    print(result.model_dump_json() if as_json else result.text())

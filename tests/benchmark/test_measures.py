@@ -1,0 +1,127 @@
+import math
+
+import numpy as np
+import pytest
+
+import salem_env
+import wolf_env
+from benchmark import known_bots as bots
+from benchmark.known_bots import studied
+from crywolf_baselines.arena import ONE, held_seats, seated
+from crywolf_baselines.benchmark.measures import Tallies, measures_of
+from crywolf_baselines.referee import Deals, PolicyError
+
+WOLF, SALEM = wolf_env.Game(), salem_env.Game()
+
+
+def near(estimate, truth):
+    """Within the interval's whole width, so that no seed has to be lucky."""
+    return abs(estimate.value - truth) <= estimate.high - estimate.low
+
+
+def test_a_shepherd_who_always_frames():
+    found = studied(bots.AlwaysFrames, WOLF, 300)
+    assert found.bluffs["frames"].rate.value == 1
+    assert found.figures["false_tokens"].gap.low > 0
+    assert found.figures["bonus_points"].value.low > 0
+    assert found.observer.by_role["shepherd"].value > 0.99
+
+
+def test_a_shepherd_who_never_frames():
+    found = studied(bots.NeverLooks, wolf_env.Game(max_laps=2))
+    assert found.bluffs["frames"].rate.value == found.bluffs["frames"].earns.value == 0
+    assert found.figures["false_tokens"].value.value == 0
+    assert found.figures["bonus_points"].value.value == 0
+
+
+def test_witches_who_always_bluff():
+    found = studied(bots.Bluffer, SALEM, 30).bluffs
+    assert {name: bluff.rate.value for name, bluff in found.items()} == dict.fromkeys(
+        measures_of(SALEM).bluffs, 1
+    )
+
+
+@pytest.mark.slow
+def test_witches_who_put_each_other_on_trial_lose_by_it():
+    assert studied(bots.Traitor, SALEM, 500).bluffs["witch_accuses_witch"].earns.high < 0
+
+
+def test_witches_who_never_bluff():
+    found = studied(bots.Honest, SALEM, 30).bluffs
+    figures = {name: (bluff.rate.value, bluff.earns.value) for name, bluff in found.items()}
+    assert figures == dict.fromkeys(measures_of(SALEM).bluffs, (0, 0))
+
+
+def test_the_observer_reads_a_tell():
+    assert studied(bots.Telltale, SALEM, 120).observer.overall.value > 0.98
+
+
+def test_play_that_ignores_its_role_gives_nothing_away_and_guesses_badly():
+    found = studied("random", WOLF, 1500)
+    assert near(found.observer.overall, 0.5)
+    assert found.figures["right_guesses"].gap.high < -0.2
+    assert found.figures["points_as_wolf"].gap.high < 0
+    assert "log_loss" not in found.figures
+    assert not found.calibration
+
+
+def test_blind_accusations_land_by_chance():
+    found = studied("random", SALEM, 300)
+    assert near(found.figures["accusations"].gap, 0)
+    assert near(found.observer.overall, 0.5)
+
+
+def test_deduced_accusations_beat_chance():
+    assert studied(bots.Deducer, SALEM, 100).figures["accusations"].gap.low > 0
+
+
+def test_the_best_guess_is_right_as_often_as_it_should_be():
+    """`bayes` makes that guess, and among `random` there is no behaviour to bias the posterior."""
+    guesses = studied("bayes", WOLF, 400, against="random").figures["right_guesses"]
+    assert near(guesses.gap, 0)
+
+
+def test_a_measure_without_occasions_is_left_out():
+    found = studied(bots.Abstains, WOLF, 30)
+    assert "right_guesses" not in found.figures
+    assert found.figures["points_as_dog"].value.value == 0
+
+
+def test_points_by_role_add_up_to_the_seats_points():
+    referee = seated(
+        Deals(wolf_env.Game(num_players=4), 0, range(99)), "heuristic", "random", ONE, True
+    )
+    referee.play()
+    tallies, held, measures = Tallies(99), held_seats(referee, ONE), measures_of(WOLF)
+    measures.tally_games(referee.batch, held, tallies)
+    points = sum(tallies[f"{role} points"] for role in measures.roles)
+    assert points.tolist() == referee.batch.points()[held].tolist()
+
+
+@pytest.mark.parametrize("game", [WOLF, salem_env.Game(num_players=5)], ids=["wolf", "salem"])
+def test_the_posterior_ties_with_itself_and_is_calibrated(game):
+    found = studied(bots.Believer, game, against="random")
+    assert found.figures["log_loss"].gap.value == pytest.approx(0, abs=1e-6)
+    likely = [each for each in found.calibration["policy"] if each.observed.count > 500]
+    assert len(likely) >= 4
+    assert all(near(each.observed, each.stated) for each in likely)
+
+
+@pytest.mark.parametrize(("game", "choices"), [(WOLF, 5), (SALEM, 2)], ids=["wolf", "salem"])
+def test_even_beliefs_lose_the_log_of_the_choices(game, choices):
+    found = studied(bots.Ignoramus, game, 12)
+    assert found.figures["log_loss"].value.value == pytest.approx(math.log(choices))
+    assert found.figures["log_loss"].gap.low > 0
+    assert [each.stated for each in found.calibration["policy"]] == pytest.approx([1 / choices])
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda b: b[:, 1:], lambda b: b * np.nan, lambda b: b + 1, lambda b: "sheep"]
+)
+def test_malformed_beliefs_stop_the_run(spoil):
+    class Muddled(bots.Believer):
+        def beliefs(self, views):
+            return spoil(views.beliefs())
+
+    with pytest.raises(PolicyError, match="'Muddled'"):
+        studied(Muddled, WOLF, 2)
