@@ -147,10 +147,8 @@ def _mark_turn(table: SalemTable, mind: SalemMind, seat: Seat, mask: Mask) -> No
     model[Aimed.SAY :] = may_speak
     seats, holds_curse = int(table.num_players), mind.hand[Card.CURSE] > 0
     for row in range(1, seats):
-        target, block = (
-            table.players[seat_after(seat, row, seats)],
-            _block_at(mask, aimed_at(row, 0)),
-        )
+        target = table.players[seat_after(seat, row, seats)]
+        block = _block_at(mask, aimed_at(row, 0))
         if target.alive:
             copy_record(block, _block_at(mask, PLAIN))
             if target.front[Card.PIETY]:

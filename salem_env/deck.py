@@ -84,25 +84,28 @@ def _follow_placed_card(world: SalemWorld, drawer: Seat, card: int) -> None:
 @kernel
 def draw_first_of_two(world: SalemWorld, seat: Seat) -> None:
     table = world.table
-    push(table, Task.SECOND_OF_TWO, seat, 0)
-    second = table.steps[table.depth - 1]
-    world.foreseer = table.reorderer
-    if table.reorderer != NOBODY:
-        world.foreseen = min(world.minds[table.reorderer].order_length, 2)
-    second.other = draw(world, seat) == Card.ACCUSATION
+    push(table, Task.DRAW, seat, 0)
+    foreseer = int(table.reorderer)
+    foreseen = 0 if foreseer == NOBODY else min(int(world.minds[foreseer].order_length), 2)
+    # The stack is public, so it cannot carry what the first card was.
+    if draw(world, seat) == Card.ACCUSATION:
+        table.depth -= 1
+        _draw_after_accusation(world, seat, foreseer, foreseen)
 
 
 @kernel
-def draw_second_of_two(world: SalemWorld, seat: Seat, first_was_accusation: bool) -> None:
-    """Giles Corey shows two Accusations, and draws a third card."""
+def _draw_after_accusation(world: SalemWorld, seat: Seat, foreseer: Seat, foreseen: int) -> None:
+    """Giles Corey shows two Accusations, and draws a third card.
+
+    `foreseer` already knows where `foreseen` of the two are, having placed them.
+    """
     table = world.table
-    both = draw(world, seat) == Card.ACCUSATION and first_was_accusation
-    if both and has_ability(table, seat, Character.GILES_COREY):
+    if draw(world, seat) == Card.ACCUSATION and has_ability(table, seat, Character.GILES_COREY):
         announce(world, Happening.TWO_ACCUSATIONS, seat, NOBODY, 0)
         table.watched |= only(seat)
         for viewer in range(table.num_players + 1):
             if viewer != seat:
-                for _ in range(2 - (world.foreseen if viewer == world.foreseer else 0)):
+                for _ in range(2 - (foreseen if viewer == foreseer else 0)):
                     relabel(tracking_of(world, viewer), Card.ACCUSATION, NOBODY, seat)
         push(table, Task.DRAW, seat, 0)
 

@@ -4,7 +4,14 @@ from crywolf_core.compiler import kernel
 from crywolf_core.records import Seat
 from crywolf_core.world import EVERYONE, NOBODY, announce, only, tell
 from salem_env.abilities import has_ability, living_seat_of
-from salem_env.cards import FIRST_BLUE, FRONT_CARDS, HAND_CARDS, Character, needs_three_players
+from salem_env.cards import (
+    COPIES,
+    FIRST_BLUE,
+    FRONT_CARDS,
+    HAND_CARDS,
+    Character,
+    needs_three_players,
+)
 from salem_env.fronts import discard_all_in_front, put_in_front
 from salem_env.hands import (
     discard_hand,
@@ -106,7 +113,7 @@ def take_from_estate(world: SalemWorld, taker: Seat, dead: Seat, card: int) -> N
 
 @kernel
 def check_two_left(world: SalemWorld) -> None:
-    """With two players left, blue cards, Scapegoats and Robbery leave the game, wherever they are."""
+    """With two left, blue cards, Scapegoats and Robbery leave the game, wherever they are."""
     table = world.table
     if count_seats(table.living) != 2:
         return
@@ -123,8 +130,8 @@ def check_two_left(world: SalemWorld) -> None:
                 tracking = tracking_of(world, viewer)
                 tracking.deck_limit[card] = 0
                 for holder in range(table.num_players):
-                    relabel(tracking, card, holder, NOBODY)
-                    relabel(tracking, card, holder, NOBODY)  # none of them has more than two copies
+                    for _ in range(COPIES[card]):
+                        relabel(tracking, card, holder, NOBODY)
 
 
 @kernel

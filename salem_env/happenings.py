@@ -131,7 +131,7 @@ EVENT_FIELDS = {
     Happening.VICTIM: "the victim was `target`, whose fate is `detail`",
     Happening.REBUILT: "the deck is rebuilt with `amount` cards",
     Happening.SALVAGE: "`actor` salvages",
-    Happening.TAKE: "`actor` takes the card `detail` from in front of `target`, or the discard pile",
+    Happening.TAKE: "`actor` takes the card `detail` from `target`'s front, or the discard pile",
     Happening.TAKE_UNSEEN: "`actor` takes a card from `target`'s hand",
     Happening.SEES: "private: `actor` sees `amount` of `detail` in `target`'s hand, or the deck",
     Happening.REORDER: "`actor` picks up the deck",

@@ -104,9 +104,8 @@ def encode(table: SalemTable, mind: SalemMind, observer: Seat, observation: Byte
             for tryal in range(TRYALS):
                 part.was_given[tryal] = among(seat, mind.gave_to[tryal])
                 part.has_given[tryal] = among(seat, mind.got_from[tryal])
-    write_pairs(
-        observation, TABLE_SIZE + seats * SEAT_SIZE, table.pairs, PAIR_SIZE, observer, seats
-    )
+    pairs_start = TABLE_SIZE + seats * SEAT_SIZE
+    write_pairs(observation, pairs_start, table.pairs, PAIR_SIZE, int(observer), seats)
     if mind.is_witch:
         _encode_pointing(mind, observer, seats, observation)
     _encode_hands(mind, observer, seats, observation)

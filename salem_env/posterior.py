@@ -110,10 +110,8 @@ def met_by(mind: SalemMind, meeting: int) -> int:
 def _first_hypotheses(table: SalemTable, mind: SalemMind, viewer: Seat) -> tuple[Ints, Floats]:
     """Every deal that fits the viewer's own first cards, weighted by the ways to make it."""
     players, rows = int(table.num_players), table.first_rows
-    witch_cards, constables = (
-        int(table.first_tryals[Tryal.WITCH]),
-        table.first_tryals[Tryal.CONSTABLE],
-    )
+    witch_cards = int(table.first_tryals[Tryal.WITCH])
+    constables = table.first_tryals[Tryal.CONSTABLE]
     known = met_by(mind, 1) if table.from_position else 0
     listed = np.empty((players ** (witch_cards + 1), 2), np.int64)
     weights = np.empty(len(listed))
@@ -122,10 +120,8 @@ def _first_hypotheses(table: SalemTable, mind: SalemMind, viewer: Seat) -> tuple
         deal, ways, digits, previous = 0, 1.0, placing, 0
         for _ in range(witch_cards):
             digits, seat = divmod(digits, players)
-            free, alike = (
-                held(deal, seat, Tryal.NOT_A_WITCH, rows[seat]),
-                held(deal, seat, Tryal.WITCH, 0),
-            )
+            free = held(deal, seat, Tryal.NOT_A_WITCH, rows[seat])
+            alike = held(deal, seat, Tryal.WITCH, 0)
             ways *= max(free, 0) / (alike + 1) if seat >= previous else 0.0
             deal, previous = (deal + one_card(seat, Tryal.WITCH)) | only(seat), seat
         if ways == 0 or (known and deal & WITCHES & ~known):
@@ -139,11 +135,8 @@ def _first_hypotheses(table: SalemTable, mind: SalemMind, viewer: Seat) -> tuple
                 if table.phase != Phase.DRAFT:
                     weight *= held(hypothesis, viewer, tryal, 0) == mind.first_tryals[tryal]
             if weight > 0:
-                listed[count, HYPOTHESIS], listed[count, STORY], weights[count] = (
-                    hypothesis,
-                    count,
-                    weight,
-                )
+                listed[count, HYPOTHESIS], listed[count, STORY] = hypothesis, count
+                weights[count] = weight
                 count += 1
     return listed[:count], weights[:count]
 
@@ -180,14 +173,12 @@ def _rule_out_constable(listed: Ints, weights: Floats, count: int, seat: Seat) -
 
 @kernel
 def _drop_impossible(listed: Ints, weights: Floats, count: int, living: int) -> int:
-    """Drop those of no weight, and those in which all of `living` are witches, who would have won."""
+    """Drop those of no weight, and those in which `living` are all witches, and so have won."""
     kept = 0
     for index in range(count):
         if weights[index] > 0 and (living == 0 or living & ~listed[index, HYPOTHESIS]):
-            listed[kept, HYPOTHESIS], listed[kept, STORY] = (
-                listed[index, HYPOTHESIS],
-                listed[index, STORY],
-            )
+            listed[kept, HYPOTHESIS] = listed[index, HYPOTHESIS]
+            listed[kept, STORY] = listed[index, STORY]
             weights[kept] = weights[index]
             kept += 1
     return kept
@@ -254,10 +245,8 @@ def _pass_cards(
                 key != NOT_TRACING
                 and fraction(mix(key, index * most + branch)) * totals[place] <= weight
             ):
-                told[place, HAPPENED], told[place, BEFORE] = (
-                    branches[branch, 1],
-                    listed[index, STORY],
-                )
+                told[place, HAPPENED] = branches[branch, 1]
+                told[place, BEFORE] = listed[index, STORY]
     if key != NOT_TRACING:
         stories = np.concatenate((stories, told[:found]))
     return merged[:found], totals[:found] / totals[:found].sum(), stories

@@ -18,17 +18,9 @@ from salem_env.turns import begin_turn
 def open_position(world: SalemWorld, witches: int) -> None:
     table, summary = world.table, world.table.summary
     table.from_position, table.phase, table.living = 1, Phase.DAY, 0
-    summary.witch_cards = table.first_tryals[Tryal.WITCH]
-    summary.constable_card = table.first_tryals[Tryal.CONSTABLE]
-    tell(
-        world,
-        EVERYONE,
-        Happening.POSITION,
-        NOBODY,
-        NOBODY,
-        summary.constable_card,
-        summary.witch_cards,
-    )
+    witch_cards, constables = table.first_tryals[Tryal.WITCH], table.first_tryals[Tryal.CONSTABLE]
+    summary.witch_cards, summary.constable_card = witch_cards, constables
+    tell(world, EVERYONE, Happening.POSITION, NOBODY, NOBODY, constables, witch_cards)
     for seat in range(table.num_players):
         table.players[seat].alive = table.first_rows[seat] > 0
         table.living |= only(seat) if table.players[seat].alive else 0
@@ -56,16 +48,9 @@ def show_cards(world: SalemWorld) -> None:
             if hand[card]:
                 tell(world, only(seat), Happening.HOLDS, seat, NOBODY, card, hand[card])
     for card in range(CARDS):
-        if table.summary.discard[card]:
-            tell(
-                world,
-                EVERYONE,
-                Happening.IN_DISCARD,
-                NOBODY,
-                NOBODY,
-                card,
-                table.summary.discard[card],
-            )
+        count = table.summary.discard[card]
+        if count:
+            tell(world, EVERYONE, Happening.IN_DISCARD, NOBODY, NOBODY, card, count)
 
 
 @kernel

@@ -121,8 +121,6 @@ def _take_step(world: SalemWorld, task: int, seat: Seat, other: int) -> None:
         turns.begin_turn(world, seat)
     elif task == Task.FIRST_OF_TWO:
         deck.draw_first_of_two(world, seat)
-    elif task == Task.SECOND_OF_TWO:
-        deck.draw_second_of_two(world, seat, other == 1)
     elif task == Task.DRAW:
         deck.draw(world, seat)
     elif task == Task.REVEAL_DEFENDANT:

@@ -67,18 +67,17 @@ class Task(Code):
     END_TURN = 19
     DRAW = 20
     FIRST_OF_TWO = 21
-    SECOND_OF_TWO = 22
-    REVEAL_DEFENDANT = 23
-    REBECCA_DRAWS = 24
-    CHECK_MARTHA = 25
-    CLEAR_ESTATE = 26
-    CHECK_TWO_LEFT = 27
-    BEGIN_CONSPIRACY = 28
-    PASS_CARDS = 29
-    BEGIN_NIGHT = 30
-    NEXT_CONFESSION = 31
-    ANNOUNCE_VICTIM = 32
-    END_NIGHT = 33
+    REVEAL_DEFENDANT = 22
+    REBECCA_DRAWS = 23
+    CHECK_MARTHA = 24
+    CLEAR_ESTATE = 25
+    CHECK_TWO_LEFT = 26
+    BEGIN_CONSPIRACY = 27
+    PASS_CARDS = 28
+    BEGIN_NIGHT = 29
+    NEXT_CONFESSION = 30
+    ANNOUNCE_VICTIM = 31
+    END_NIGHT = 32
 
 
 class Chance(Code):
@@ -247,10 +246,6 @@ class SalemWorld(World):
     deck: Ints = field(DECK_SIZE)  # the top card last
     witches: int = field(kind=np.int16)
     victim: Seat = field()
-    foreseer: Seat = (
-        field()
-    )  # who knows `foreseen` of the two cards being drawn, having placed them
-    foreseen: int = field()
     estate: Ints = field(HAND_CARDS)
     pile: Ints = field(MAX_TRYAL_CARDS)  # the Tryal cards as they are to be dealt; then scratch
     table: SalemTable = field(kind=SalemTable)

@@ -30,11 +30,17 @@ _FATES = {
     Fate.CONFESSED: ", saved by confessing",
     Fate.ASYLUM: ", saved by Asylum",
 }
+_EYES_CLOSED = "Everyone, close your eyes. Witches, wake and choose"
+_EYES_OPEN = "Everyone, wake: who will confess?"
 
 
 def title(thing: Card | Character | Tryal) -> str:
     """A card's or a character's name as it is printed."""
     return thing.label.replace("_", " ").title().replace(" A ", " a ")
+
+
+def _moderator(*calls: str) -> str:
+    return f'Moderator: "{" ".join(calls)}"'
 
 
 def _several(event: Event) -> str:
@@ -91,7 +97,8 @@ class SalemNarrator(Narrator):
         does = self.does
         match kind:
             case Happening.OFFERED:
-                return f"{does(actor, 'are')} offered {title(Character(detail))} or {title(Character(amount))}"
+                offer = f"{title(Character(detail))} or {title(Character(amount))}"
+                return f"{does(actor, 'are')} offered {offer}"
             case Happening.KEPT:
                 return f"in secret, {does(actor, 'keep')} {title(Character(detail))}"
             case Happening.CHARACTER:
@@ -103,11 +110,13 @@ class SalemNarrator(Narrator):
                 return f"each player is dealt {amount} Tryal cards and 3 playing cards"
             case Happening.POSITION:
                 constable = "the Constable card" if detail else "no Constable card"
-                return f"play starts from a position, with {counted(amount, 'Witch card')} and {constable} face down"
+                cards = f"{counted(amount, 'Witch card')} and {constable}"
+                return f"play starts from a position, with {cards} face down"
             case Happening.SEAT if not detail:
                 return f"{does(actor, 'are')} dead"
             case Happening.SEAT:
-                return f"{does(actor, 'have')} {counted(detail, 'Tryal card')} face down and {amount} in hand"
+                row = counted(detail, "Tryal card")
+                return f"{does(actor, 'have')} {row} face down and a hand of {amount}"
         return None
 
     def _turn(self, event: Event) -> str | None:
@@ -139,7 +148,8 @@ class SalemNarrator(Narrator):
             case Happening.UNAFFECTED:
                 return f"{title(Card(detail))} does nothing to {who(actor)}"
             case Happening.REBUILT:
-                return f"the discard pile is shuffled into a deck of {amount}, with Night at the bottom"
+                deck = f"a deck of {amount}, with Night at the bottom"
+                return f"the discard pile is shuffled into {deck}"
             case Happening.SALVAGE:
                 return f"{does(actor, 'search')} the discard pile"
             case Happening.TAKE:
@@ -186,7 +196,10 @@ class SalemNarrator(Narrator):
             case Happening.TAKE_SEEN:
                 return f"it is {title(Card(detail))}"
             case Happening.TWO_LEFT:
-                return f"two players are left: blue cards, Scapegoats and Robbery leave the game, and the deck has {counted(amount, 'card')}"
+                return (
+                    "two players are left: blue cards, Scapegoats and Robbery leave the game, "
+                    f"and the deck has {counted(amount, 'card')}"
+                )
             case Happening.PUT_AWAY:
                 return f"{does(actor, 'put')} away {counted(amount, 'card')}"
             case Happening.VICTORY:
@@ -202,24 +215,27 @@ class SalemNarrator(Narrator):
             case Happening.CARDS_PASS:
                 return "each living player takes a face-down Tryal card from their left neighbour"
             case Happening.PASSED:
-                return f"{does(actor, 'lose')} {title(Tryal(detail))} and {does(actor, 'get')} {title(Tryal(amount))}"
+                lost, got = title(Tryal(detail)), title(Tryal(amount))
+                return f"{does(actor, 'lose')} {lost} and {does(actor, 'get')} {got}"
             case Happening.DAWN:
-                return 'dawn. Moderator: "Everyone, close your eyes. Witches, wake and choose who gets the Black Cat."'
+                return f"dawn. {_moderator(_EYES_CLOSED, 'who gets the Black Cat.')}"
             case Happening.NIGHT:
-                return 'night falls. Moderator: "Everyone, close your eyes. Witches, wake and choose a victim."'
+                return f"night falls. {_moderator(_EYES_CLOSED, 'a victim.')}"
             case Happening.POINT:
                 return f"among the witches, {does(actor, 'point')} at {who(target)}"
             case Happening.CAT_GIVEN:
-                return f'Moderator: "Witches, sleep. Everyone, wake." {sentence(does(target, "get"))[:-1]} the Black Cat'
+                gift = sentence(f"{does(target, 'get')} the Black Cat")
+                return f"{_moderator('Witches, sleep. Everyone, wake.')} {gift}"
             case Happening.WOKEN:
                 return f"in secret, {does(actor, 'wake')} as the Constable"
             case Happening.PROTECT:
                 return f"in secret, {does(actor, 'give')} the gavel to {who(target)}"
             case Happening.MORNING if target == NOBODY:
-                return 'Moderator: "Witches, sleep. There is no Constable. Everyone, wake: who will confess?"'
+                return _moderator("Witches, sleep. There is no Constable.", _EYES_OPEN)
             case Happening.MORNING:
-                calls = "Witches, sleep. Constable, give the gavel, and sleep. Everyone, wake: who will confess?"
-                return f'Moderator: "{calls}" {sentence(does(target, "have") + " the gavel")}'
+                calls = "Witches, sleep. Constable, give the gavel, and sleep."
+                gavel = sentence(f"{does(target, 'have')} the gavel")
+                return f"{_moderator(calls, _EYES_OPEN)} {gavel}"
             case Happening.NO_CONFESSION:
                 return f"{does(actor, 'stay')} silent"
             case Happening.FREE_CONFESSION:

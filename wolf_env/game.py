@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import crywolf_core
 from crywolf_core.events import Event
 from crywolf_core.records import Seat
-from wolf_env import actions, observation, positions, sampling
+from wolf_env import actions, observation, positions, retelling
 from wolf_env.cards import CARDS, Character
 from wolf_env.engine import ENGINE
 from wolf_env.options import WolfOptions
@@ -32,7 +32,7 @@ class Game(crywolf_core.Game):
     engine = ENGINE
     write_position = staticmethod(positions.write_position)
     read_position = staticmethod(positions.read_position)
-    retell = staticmethod(sampling.retell)
+    retell = staticmethod(retelling.retell)
 
     def write_options(self, table: WolfTable) -> None:
         options, summary = self.options, table.summary

@@ -78,9 +78,8 @@ def encode(table: WolfTable, mind: WolfMind, observer: Seat, observation: Bytes)
                 part.cards[table.shown_cards[seat, place]] += 1
             elif row == 0:
                 part.cards[mind.cards[place]] += 1
-    write_pairs(
-        observation, TABLE_SIZE + seats * SEAT_SIZE, table.marks, MARKS_SIZE, observer, seats
-    )
+    pairs_start = TABLE_SIZE + seats * SEAT_SIZE
+    write_pairs(observation, pairs_start, table.marks, MARKS_SIZE, int(observer), seats)
 
 
 @kernel

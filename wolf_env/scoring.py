@@ -106,8 +106,9 @@ def finish_game(world: WolfWorld) -> None:
     table, best, winners = world.table, 0, 0
     table.is_over = table.summary.finished = 1
     for seat in range(table.num_seats):
-        table.shown_cards[seat, 0] = world.minds[seat].cards[0]
-        table.shown_cards[seat, 1] = world.minds[seat].cards[1]
+        for place in range(2):
+            table.shown_cards[seat, place] = world.minds[seat].cards[place]
+            table.shown_guesses[seat, place] = world.minds[seat].guess[place]
     for seat in range(table.num_players):
         best = max(best, rank(world, seat))
     for seat in range(table.num_players):

@@ -119,6 +119,7 @@ class WolfTable(Table):
     players: Sequence[Player] = field(MAX_SEATS, kind=Player)
     marks: Any = field(MAX_SEATS, MAX_SEATS, kind=Marks)  # [actor, target]
     shown_cards: Ints = field(MAX_SEATS, 2)  # once the game is over
+    shown_guesses: Ints = field(MAX_SEATS, 2)
 
 
 class WolfMind(Mind):

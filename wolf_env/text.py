@@ -59,7 +59,8 @@ class WolfNarrator(Narrator):
             case Happening.ROUND:
                 return f"round {amount} of {self.options.rounds} begins; {does(actor, 'start')}"
             case Happening.STANDING:
-                return f"{does(actor, 'have')} {counted(amount, 'point')} and {counted(detail, 'mistake')}"
+                standing = f"{counted(amount, 'point')} and {counted(detail, 'mistake')}"
+                return f"{does(actor, 'have')} {standing}"
             case Happening.BARRED:
                 return f"{who(actor)} may not declare this round"
             case Happening.DEALT:
