@@ -17,7 +17,7 @@ NO_SUCH_ACTION = -1
 
 
 class SeatEnv(gymnasium.Env[Floats, Any]):
-    """An episode is one seat's whole game: it plays on after the learner dies, and pays at the end."""
+    """An episode is one seat's whole game, which plays on after the learner dies."""
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
 

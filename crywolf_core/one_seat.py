@@ -130,7 +130,7 @@ class OneSeatGames:
         return masks
 
     def state(self, row: int) -> State:
-        """A game as a State that follows it, with its start and its moves. Read it; do not step it."""
+        """A State that follows a game, with its start and its moves. Read it; do not step it."""
         self.check_started()
         if self._states is None:
             raise ValueError("this env keeps no states; make it with keep_states=True")

@@ -22,7 +22,7 @@ Mix = (
 
 
 class Opponents:
-    """One policy, or a mix: `{policy: weight}`, a list of such pairs, or a list of equal policies."""
+    """One policy, or a mix: `{policy: weight}`, a list of such pairs, or a list of policies."""
 
     def __init__(self, mix: Mix, game: Game) -> None:
         weighted = _weighted(mix)

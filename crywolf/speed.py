@@ -1,0 +1,176 @@
+"""Times every face of every game in one run, beside other libraries' games."""
+
+import dataclasses
+import functools
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+from crywolf import speed_trials as trials
+from crywolf.speed_trials import Trial
+from crywolf_core import Game
+
+FORMAT, FORMAT_VERSION = "crywolf-speed", 1
+ROUNDS = 5
+BATCH_GAMES, THREADED_GAMES, HUGE_GAMES, VECTOR_ENVS = 1024, 16_384, 100_000, 4096
+HANABI = "pettingzoo_hanabi"
+
+
+@dataclass(frozen=True)
+class Row:
+    """`key` names a row in the JSON, and `label` in the table."""
+
+    key: str
+    label: str
+    prepare: Callable[[], Trial]
+    game: Game | None = None
+
+
+def rows_of_others() -> Iterator[Row]:
+    yield Row(HANABI, "PettingZoo Hanabi", trials.pettingzoo_hanabi)
+    yield Row("openspiel_hanabi", "OpenSpiel Hanabi, 5 players", trials.openspiel_hanabi)
+    if trials.has_pgx():
+        yield Row("pgx_leduc", f"Pgx Leduc, {trials.PGX_GAMES:,} games", trials.pgx_leduc)
+
+
+def rows_of(game: Game) -> Iterator[Row]:
+    def row(key: str, label: str, trial: Callable[..., Trial], table: Game, *rest: int) -> Row:
+        prepare = functools.partial(trial, table, *rest)
+        return Row(f"{game.name}.{key}", f"{game.name.title()} {label}", prepare, table)
+
+    def batch(key: str, detail: str, size: int, threads: int = 1, **options: Any) -> Row:
+        table = game.with_options(**options)
+        return row(key, f"batch of {size:,}{detail}", trials.batch, table, size, threads)
+
+    yield row("aec", "AEC env", trials.crywolf_aec, game)
+    yield batch("batch", "", BATCH_GAMES)
+    yield batch("batch_one_thread", "", THREADED_GAMES)
+    yield batch("batch_two_threads", ", two threads", THREADED_GAMES, threads=2)
+    yield batch("batch_huge", "", HUGE_GAMES)
+    yield batch("batch_beliefs", ", observe_beliefs", BATCH_GAMES, observe_beliefs=True)
+    sizes = next(f for f in dataclasses.fields(game.options) if f.name == "num_players")
+    for key, place in (("batch_smallest_table", 0), ("batch_largest_table", -1)):
+        players = sizes.metadata["allowed"][place]
+        yield batch(key, f", {players} players", BATCH_GAMES, num_players=players)
+    yield row("gymnasium", "Gymnasium env", trials.gymnasium_env, game)
+    yield row("vector", f"vector env of {VECTOR_ENVS:,}", trials.vector_env, game, VECTOR_ENVS)
+
+
+def measure(
+    games: list[Game], seconds: float, progress: Callable[[int, int], None] | None = None
+) -> dict[str, Any]:
+    """Give each row `seconds`, in rounds, so that the machine's slow spells fall on all alike."""
+    rows = [*rows_of_others(), *(row for game in games for row in rows_of(game))]
+    ready: dict[str, Trial] = {}
+    rates: dict[str, list[float]] = {row.key: [] for row in rows}
+    turns = rows * ROUNDS
+    for done, row in enumerate(turns, 1):
+        if row.key not in ready:
+            ready[row.key] = row.prepare()
+        rates[row.key].append(_rate(ready[row.key], seconds / ROUNDS))
+        if progress:
+            progress(done, len(turns))
+    ready.clear()
+    hanabi = statistics.median(rates[HANABI])
+    results = {row.key: _result(row, rates[row.key], hanabi) for row in rows}
+    return {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "machine": _machine(),
+        "seconds": seconds,
+        "rows": results,
+        "games": {game.name: _summary(game, results) for game in games},
+    }
+
+
+def _rate(trial: Trial, seconds: float) -> float:
+    trial()  # compiles it the first time, and later refills the processor's caches
+    began, decisions = time.perf_counter(), trial()
+    while (elapsed := time.perf_counter() - began) < seconds:
+        decisions += trial()
+    return decisions / elapsed
+
+
+def _result(row: Row, rates: list[float], hanabi: float) -> dict[str, Any]:
+    rate = statistics.median(rates)
+    return {
+        "label": row.label,
+        "features": row.game.layout.size if row.game else None,
+        "per_second": rate,
+        "per_second_range": [min(rates), max(rates)],
+        "times_hanabi": rate / hanabi,
+    }
+
+
+def _summary(game: Game, results: dict[str, dict[str, Any]]) -> dict[str, float]:
+    def ratio(first: str, second: str, figure: str = "per_second") -> float:
+        return float(
+            results[f"{game.name}.{first}"][figure] / results[f"{game.name}.{second}"][figure]
+        )
+
+    aec, openspiel = (
+        results[key]["per_second"] for key in (f"{game.name}.aec", "openspiel_hanabi")
+    )
+    held, peak = bytes_per_game(game)
+    return {
+        "aec_times_openspiel": aec / openspiel,
+        "two_threads_gain": ratio("batch_two_threads", "batch_one_thread"),
+        "cost_growth_with_games": ratio("batch", "batch_huge"),
+        "cost_growth_with_table": ratio("batch_smallest_table", "batch_largest_table"),
+        "feature_growth_with_table": ratio(
+            "batch_largest_table", "batch_smallest_table", "features"
+        ),
+        "bytes_per_game": held,
+        "peak_bytes_per_game": peak,
+        "seconds_to_first_step": seconds_to_first_step(game),
+    }
+
+
+def bytes_per_game(game: Game) -> tuple[float, float]:
+    """The memory that a batch holds, and the most that making and stepping it takes at once."""
+
+    def make_and_step() -> tuple[int, int]:
+        batch = game.batch(BATCH_GAMES, seed=0)
+        batch.step(batch.random_actions())
+        return tracemalloc.get_traced_memory()
+
+    make_and_step()  # so that loading the compiled code is not counted
+    tracemalloc.start()
+    try:
+        held, peak = make_and_step()
+    finally:
+        tracemalloc.stop()
+    return held / BATCH_GAMES, peak / BATCH_GAMES
+
+
+def seconds_to_first_step(game: Game) -> float:
+    """A new interpreter's whole life, with a warm cache: import, make the env, reset and step."""
+    package = type(game).__module__.partition(".")[0]
+    program = (
+        f"import {package}; env = {package}.env(); env.reset(seed=0); "
+        "env.step(env.last()[0]['action_mask'].argmax())"
+    )
+    times = []
+    for _ in range(3):
+        began = time.perf_counter()
+        subprocess.run([sys.executable, "-c", program], check=True)
+        times.append(time.perf_counter() - began)
+    return statistics.median(times)
+
+
+def _machine() -> dict[str, Any]:
+    packages = ("crywolf", "numba", "numpy", "pettingzoo", "open_spiel")
+    versions = {package: version(package) for package in packages}
+    return {
+        "platform": platform.platform(),
+        "cores": os.cpu_count(),
+        "versions": {"python": platform.python_version(), **versions},
+    }

@@ -1,0 +1,42 @@
+"""`crywolf speed` runs and counts rightly. Nothing here depends on how fast it is."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from crywolf import speed, speed_trials
+from crywolf.commands.speed import _tables
+from crywolf_core import game_names, make_game
+from crywolf_core.aec import GameEnv
+
+each_game = pytest.mark.parametrize("name", game_names())
+
+
+@each_game
+def test_the_aec_trial_counts_only_decisions(name):
+    env = GameEnv(make_game(name))
+    play = speed_trials.aec(env)
+    state = env.game_state
+    assert play() == len(state.moves)
+    assert state.is_over
+
+
+@each_game
+def test_a_game_takes_under_10_kb(name):
+    game = make_game(name)
+    held, peak = speed.bytes_per_game(game)
+    assert game.engine.world.size < held < 10_000
+    assert held <= peak
+
+
+@pytest.mark.slow
+def test_the_command_reports_every_row_against_hanabi():
+    command = [sys.executable, "-m", "crywolf", "speed", "--game=wolf", "--seconds=0.01", "--json"]
+    report = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+    rows, table = report["rows"], _tables(report)
+    assert {row.key for row in speed.rows_of(make_game("wolf"))} < set(rows)
+    for row in rows.values():
+        assert row["times_hanabi"] == row["per_second"] / rows["pettingzoo_hanabi"]["per_second"]
+        assert row["label"] in table

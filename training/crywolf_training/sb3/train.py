@@ -1,0 +1,165 @@
+"""MaskablePPO in one seat, among bots and its own past snapshots."""
+
+import contextlib
+import io
+import sys
+import time
+from collections import deque
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import LinearSchedule
+from threadpoolctl import threadpool_limits
+
+from crywolf_baselines.arena import evaluate
+from crywolf_baselines.network_policy import SB3_FILE
+from crywolf_core import Game, Policy, Views, load_policy
+from crywolf_core.files import write_atomically
+from crywolf_core.records import Ints
+from crywolf_training.league import training_opponent
+from crywolf_training.run_folder import RunFolder
+from crywolf_training.sb3.config import SB3Config
+from crywolf_training.sb3.policy import STAMP, stamp_of
+from crywolf_training.sb3.seat_policy import SeatPolicy
+from crywolf_training.sb3.vec_env import SeatVecEnv
+from crywolf_training.trainer import EVALUATION_SEED
+
+FINAL_LEARNING_RATE = 1 / 50  # of the first
+SAVE_EVERY_SECONDS = 10
+
+
+class PastSelves(Policy):
+    """The learner's snapshots. One plays at a time, so that its seats are one batch."""
+
+    def __init__(self, game: Game, most: int) -> None:
+        super().__init__(game)
+        self.needs_events = game.options.observe_history > 0
+        self.snapshots: deque[Policy] = deque(maxlen=most)
+        self.playing = 0
+
+    def act_batch(self, views: Views) -> Ints:
+        return self.snapshots[self.playing].act_batch(views)
+
+
+def train(config: SB3Config, out: Path) -> RunFolder:
+    """Run `config` into the folder `out`, where the model is `model.zip`."""
+    folder = RunFolder(Path(out))
+    folder.check_unused()
+    if config.device == "cuda" and not torch.cuda.is_available():
+        raise ValueError("device is cuda, but torch finds no GPU")
+    run = Run(config, folder)  # refuses a bad opponent before anything is written
+    folder.create(config)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # the matrices are small
+    torch.set_flush_denormal(True)
+    try:
+        with threadpool_limits(1), contextlib.closing(folder):
+            run.learner.learn(config.steps, run, log_interval=sys.maxsize)
+    except KeyboardInterrupt:
+        run.save()
+        raise
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_num_threads(threads)
+    return folder
+
+
+class Run(BaseCallback):
+    """The model, and what happens between its rollouts: snapshots, figures and saving."""
+
+    def __init__(self, config: SB3Config, folder: RunFolder) -> None:
+        super().__init__()
+        self.config, self.folder, league = config, folder, config.league
+        self.game = game = config.make_game()
+        self.examiners = {name: load_policy(name, game) for name in config.evaluation.against}
+        self.past_selves = PastSelves(game, league.max_snapshots)
+        mix = [(training_opponent(name, game), w) for name, w in league.opponents.items() if w]
+        mix.append((self.past_selves, league.snapshots))
+        env = SeatVecEnv(game, config.num_envs, config.shaping, opponents=mix, on_illegal="raise")
+        self.learner = _make_model(config, env)
+        self.past_selves.snapshots.append(self._snapshot())
+        self._rng = np.random.default_rng(config.seed)
+        self._began = self._saved_at = time.monotonic()
+        self._logged_steps = 0
+
+    def save(self) -> None:
+        content = io.BytesIO()
+        self.learner.save(content, exclude=["_last_obs", "ep_info_buffer"])
+        write_atomically(self.folder.path / SB3_FILE, content.getvalue())
+        self._saved_at = time.monotonic()
+
+    def _on_step(self) -> bool:
+        return True
+
+    def _on_rollout_start(self) -> None:
+        config, steps = self.config, self.learner.num_timesteps
+        every = config.league.snapshot_every
+        if self._logged_steps // every < steps // every:
+            self.past_selves.snapshots.append(self._snapshot())
+        if steps:
+            self._log()
+        if time.monotonic() - self._saved_at > SAVE_EVERY_SECONDS:
+            self.save()
+        self.past_selves.playing = int(self._rng.integers(len(self.past_selves.snapshots)))
+        entropy = (config.ent_coef, config.final_ent_coef)
+        self.learner.ent_coef = float(np.interp(steps, (0, config.steps), entropy))
+
+    def _on_training_end(self) -> None:
+        self.save()
+        self._log()
+
+    def _snapshot(self) -> Policy:
+        assert isinstance(self.learner.policy, SeatPolicy)
+        return self.learner.policy.snapshot()
+
+    def _log(self) -> None:
+        config, steps = self.config, self.learner.num_timesteps
+        figures = {"seconds": time.monotonic() - self._began}
+        figures["snapshots"] = len(self.past_selves.snapshots)
+        for name, value in self.learner.logger.name_to_value.items():
+            if np.isfinite(value):
+                figures[name.removeprefix("train/")] = float(value)
+        if episodes := self.learner.ep_info_buffer:
+            for name, key in (("return", "r"), ("length", "l"), ("win", "win")):
+                figures[name] = float(np.mean([episode[key] for episode in episodes]))
+            episodes.clear()
+        times = config.evaluation.times
+        if self._logged_steps * times // config.steps < steps * times // config.steps:
+            figures |= self._evaluate(steps, figures["seconds"])
+        self.folder.log(steps, figures)
+        self._logged_steps = steps
+
+    def _evaluate(self, steps: int, seconds: float) -> dict[str, float]:
+        policy, games, figures = self._snapshot(), self.config.evaluation.games, {}
+        for name, against in self.examiners.items():
+            result = evaluate(policy, self.game, against, "one", games, EVALUATION_SEED)
+            figures[f"gain/{name}"] = result.gain
+            figures[f"gain_low/{name}"], figures[f"gain_high/{name}"] = result.gain_ci95
+            line = f"{steps:>12,} steps, {seconds:4.0f} s: gain {result.gain:+.3f} against {name}"
+            print(line, file=sys.stderr)
+        return figures
+
+
+def _make_model(config: SB3Config, env: SeatVecEnv) -> MaskablePPO:
+    shared = {"n_steps", "batch_size", "n_epochs", "gamma", "gae_lambda", "clip_range", "vf_coef"}
+    settings: dict[str, Any] = config.model_dump(include=shared | {"max_grad_norm", "device"})
+    rate = config.learning_rate
+    # Hashed, since SB3 takes 32 bits, and its envs' `seed + i` would share games between runs.
+    seed = int(np.random.SeedSequence(config.seed).generate_state(1)[0])
+    model = MaskablePPO(
+        SeatPolicy,
+        env,
+        learning_rate=LinearSchedule(rate, rate * FINAL_LEARNING_RATE, 1),
+        policy_kwargs=SeatPolicy.arguments(env.game, **config.network.model_dump()),
+        stats_window_size=config.num_envs * config.n_steps,
+        seed=seed,
+        **settings,
+    )
+    model.set_logger(Logger(None, []))
+    setattr(model, STAMP, stamp_of(env.game))
+    return model
