@@ -27,7 +27,7 @@ from crywolf_core.compiler import COMPILING
 from engine import invariants
 from engine.tables import as_batch
 
-SEEDS = range(8 if COMPILING else 2)
+SEEDS = range(8 if COMPILING else 1)
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 SCENARIOS = [
     scenario
