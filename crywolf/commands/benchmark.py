@@ -30,6 +30,7 @@ def benchmark(
     """Run the benchmark: write JSON and an HTML report, and print a leaderboard."""
     from crywolf_baselines.benchmark import Result, Suite, leaderboard, report, run_benchmark
     from crywolf_baselines.benchmark.results import conditions, shared_conditions
+    from crywolf_baselines.benchmark.running import only_game
     from crywolf_baselines.referee import file_stem
     from crywolf_core.files import write_atomically
 
@@ -45,6 +46,9 @@ def benchmark(
     fresh = []
     if to_run:
         with running("Playing") as progress:
+            if game is None and (found_game := only_game(to_run, chosen)):
+                game, reason = found_game
+                typer.echo(f"Playing {game} alone: {reason}", err=True)
             fresh = run_benchmark(
                 to_run,
                 chosen,

@@ -122,10 +122,15 @@ def test_the_command_keeps_earlier_results_and_can_join_them(crywolf, tmp_path):
         crywolf(f"benchmark results/random-2.json heuristic {flags}")
 
 
+def test_the_command_plays_the_one_game_that_a_policy_can(crywolf):
+    crywolf(f"benchmark framer --suite '{SUITE}' --scale 0.01 --workers 1")
+    assert list(Result.load("results/framer.json").games) == ["wolf"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"policies": ["passive"]}, "give --game"),
+        ({"policies": ["passive"]}, "table wolf-5: 'passive' is no wolf policy"),
         ({"policies": ["random", "random"]}, "given twice"),
         ({"policies": []}, "at least one"),
         ({"scale": float("nan")}, "scale must be"),

@@ -93,6 +93,19 @@ def run_benchmark(
     return results
 
 
+def only_game(policies: Sequence[PolicySource], suite: Suite) -> tuple[str, str] | None:
+    """If the policies load for just one of the suite's games: its name, and why for no other."""
+    games = {game.name: game for game in (table.make_game() for table in reversed(suite.tables))}
+    playable, refusals = [], []
+    for name, game in games.items():
+        try:
+            check_policies(policies, game)
+            playable.append(name)
+        except ValueError as error:
+            refusals.append(str(error))
+    return (playable[0], refusals[0]) if refusals and len(playable) == 1 else None
+
+
 def _jobs(work: Callable[..., Any], deals: Deals, *arguments: Any) -> list[Callable[[], Any]]:
     return [functools.partial(work, chunk, *arguments) for chunk in deals.chunks()]
 
@@ -108,6 +121,5 @@ def _playable_tables(
         try:
             check_policies(policies, made)
         except ValueError as error:
-            hint = "" if game else " (give --game for a policy that plays one game only)"
-            raise ValueError(f"table {table.name}: {error}{hint}") from error
+            raise ValueError(f"table {table.name}: {error}") from error
     return tables
