@@ -10,6 +10,7 @@ from crywolf_core.actions import Actions
 MAX_REPLY_CHARACTERS = 20_000  # of a longer reply, the end is read
 
 _MARKER = re.compile(r"\b(?:action|answer|move|choice)\b[\"'*_` ]{0,6}[:=]")
+_CLAUSE_END = re.compile(r"[,.;(]|\bbecause\b")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _FILLERS = {"a", "an", "the", "at", "on", "player", "seat", "p", "card", "i"}
 _DENIAL = re.compile(r"\b(?:not|never|cannot|cant|dont|wont|shouldnt|wouldnt|than|avoid)( to)? $")
@@ -23,7 +24,8 @@ def read_action(reply: str, actions: Actions, legal: Collection[str]) -> str:
     lines = [words for line in conclusion.splitlines() if (words := _plain(line))]
     names = _pattern(actions.plain + actions.targeted)
     if reasoning:
-        lines = lines[:1]
+        first_clause = _plain(_CLAUSE_END.split(conclusion)[0])
+        lines = [first_clause] if names.fullmatch(first_clause) else lines[:1]
     # A line that is nothing but an action outranks those that the prose around it mentions.
     found = {line for line in lines if names.fullmatch(line)} or {
         match[0]

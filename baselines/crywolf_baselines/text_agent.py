@@ -6,11 +6,14 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from crywolf_baselines.replies import read_action
-from crywolf_core import Game, Policy, View
-from crywolf_core.chance import below, mix
+from crywolf_core import Game, Policy, View, Views
+from crywolf_core.chance import below
 from crywolf_core.checks import shown, whole_number
 from crywolf_core.presentation import choices, guide_of, legal_names, seat_scene
+from crywolf_core.records import Ints
 from crywolf_core.scene import Place, in_words
 
 Reply = Callable[[str], str]
@@ -65,10 +68,12 @@ class TextAgent(Policy):
         self.counts = Counts()
         _TOTALS.setdefault(self.name, []).append(self.counts)
 
-    def act(self, view: View) -> int:
+    def act_batch(self, views: Views) -> Ints:
+        keys = self.random_keys(views).tolist()
+        return np.array(list(map(self._decide, views, keys)), np.int64)
+
+    def _decide(self, view: View, key: int) -> int:
         legal = legal_names(view)
-        if not legal:
-            raise ValueError(f"seat {view.seat} is not to act")
         self.counts.decisions += 1
         asked = first = prompt_for(view, self.history_lines)
         for attempt in range(1 + self.retries):
@@ -82,15 +87,15 @@ class TextAgent(Policy):
                 asked = f"{first}\n\nYour last reply could not be used: {problem}. {_REQUEST}"
             else:
                 return view.game.actions.number(name, view.seat)
-        return self._fall_back(view, answer)
+        return self._fall_back(view, answer, key)
 
-    def _fall_back(self, view: View, answer: str) -> int:
+    def _fall_back(self, view: View, answer: str, key: int) -> int:
         if not self.counts.fallbacks:
             message = f"{self.name} named no legal action in {shown(answer)}, and plays at random"
             warnings.warn(f"{message}; such fallbacks are counted", stacklevel=3)
         self.counts.fallbacks += 1
         legal = view.legal_actions()
-        return legal[below(mix(self.seed, self.counts.fallbacks), len(legal))]
+        return legal[below(key, len(legal))]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,153 @@
+import copy
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from crywolf.replay_page import page_data, replay_page
+from crywolf_core import make_game
+from crywolf_core.replay import Replay
+from play.tables import GAMES, finished, nightfall
+
+FORMATS = Path(__file__).parents[1] / "formats"
+KEPT = {name: FORMATS / f"replay-v1-{name}.json" for name in GAMES}
+
+
+def document(name="wolf"):
+    return json.loads(KEPT[name].read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_saved_game_comes_back_whole(name, tmp_path):
+    state, path = finished(name, seed=2**63 - 1), tmp_path / "늑대 게임.json"
+    Replay.of(state).save(path)
+    replay = Replay.load(path)
+    assert json.loads(path.read_text())["seed"] == str(2**63 - 1)
+    assert replay.to_state().position() == state.position()
+    assert replay.to_state().returns().tolist() == state.returns().tolist()
+    assert (replay.text(), replay.text(secrets=False)) == (state.text(), str(state))
+    for seat in range(state.game.num_players):
+        assert replay.text(seat) == state.view(seat).text().partition("\n")[2]
+
+
+def test_a_position_the_players_and_their_beliefs_are_kept():
+    state = make_game("salem", num_players=5).new_state(3, nightfall(1, 2))
+    beliefs = state.view(0).beliefs()
+    state.apply("draw")
+    text = Replay.of(state, list("abcde"), {0: beliefs}).to_json()
+    replay = Replay.from_document(json.loads(text))
+    assert replay.to_state().position() == state.position()
+    assert replay.players == list("abcde")
+    np.testing.assert_allclose(replay.beliefs[0], beliefs, atol=1e-3)
+
+
+def test_a_sampled_state_has_no_replay():
+    with pytest.raises(ValueError, match="sampled"):
+        Replay.of(make_game("wolf").new_state(1).view(0).sample(1))
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_first_format_still_opens_and_plays(name):
+    replay = Replay.load(KEPT[name])
+    assert "win" in replay.text()
+    assert replay.to_state().is_over
+
+
+def test_it_stays_readable_when_the_seed_deals_another_game():
+    replay = Replay.from_document({**document(), "seed": "99"})
+    assert replay.text() == Replay.load(KEPT["wolf"]).text()
+    with pytest.raises(ValueError, match="does not play out as recorded"):
+        replay.to_state()
+
+
+def quoted(value):
+    if isinstance(value, dict):
+        return {key.title(): quoted(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [quoted(entry) for entry in value]
+    return None if value is None else str(value).upper()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", GAMES)
+def test_files_as_people_save_them(name, encoding, tmp_path):
+    text = json.dumps(quoted(document(name)), indent="\t").replace("\n", "\r\n")
+    (tmp_path / "game.JSON").write_bytes(text.encode(encoding))
+    state = Replay.load(tmp_path / "game.JSON").to_state()
+    assert state.text() == Replay.load(KEPT[name]).text()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 2}, "newer than 1"),
+        ({"env_version": 99}, "newer wolf"),
+        ({"format": "other"}, "no replay"),
+        ({"game": "wolfe"}, "did you mean 'wolf'"),
+        ({"seed": 4.611686018427388e18}, "rounded"),
+        ({"moves": [[0, "lok 1"]]}, r"moves\[0\].*did you mean 'look 1'"),
+        ({"events": [["look", 9, 0, 0, 0]]}, r"a seat in events\[0\]"),
+        ({"beliefs": [[0, [[2] * 5] * 5]]}, "from 0 to 1"),
+        ({"movs": []}, "did you mean 'moves'"),
+    ],
+)
+def test_a_fault_is_named_with_its_file(change, message, tmp_path):
+    (tmp_path / "bad.json").write_text(json.dumps(document() | change))
+    with pytest.raises(ValueError, match=rf"bad\.json: .*{message}"):
+        Replay.load(tmp_path / "bad.json")
+
+
+ANYTHING = st.integers(-1, 16) | st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=6) | st.dictionaries(st.text(max_size=3), inner),
+    max_leaves=6,
+)
+
+
+@pytest.mark.parametrize("name", GAMES)
+@settings(max_examples=150)
+@given(st.data())
+def test_any_damage_is_refused_in_one_line_or_harmless(name, data):
+    whole = document(name)
+    parent = damaged = copy.copy(whole)
+    key = data.draw(st.sampled_from([*whole, *["events"] * 6]))
+    while parent[key] and isinstance(parent[key], dict | list) and data.draw(st.integers(0, 4)):
+        parent = parent[key]
+        key = data.draw(
+            st.sampled_from(list(parent) if isinstance(parent, dict) else range(len(parent)))
+        )
+    parent[key] = data.draw(ANYTHING)
+    try:
+        replay = Replay.from_document(damaged)
+        replay.text()
+        state = replay.to_state()
+    except (ValueError, TypeError) as error:
+        assert len(str(error).splitlines()) == 1
+    else:
+        assert state.text() == Replay.load(KEPT[name]).text()
+
+
+def test_the_page_has_each_belief_beside_the_posterior_and_the_truth():
+    state = finished("wolf", rounds=1)
+    replay = Replay.of(state, beliefs={2: np.full((5, 5), 0.2)})
+    data = page_data(replay)
+    frames, pool = data["frames"], data["pool"]
+    assert len(frames) == len(state.moves) + 1
+    assert pool[frames[2]["own"][state.moves[2][0]]] == [[20] * 5] * 5
+    for frame, then in zip(frames, replay.states(), strict=True):
+        assert pool[frame["truth"]] == then.truth().tolist()
+        np.testing.assert_allclose(pool[frame["exact"][3]], 100 * then.view(3).beliefs(), atol=0.51)
+
+
+def test_names_in_a_replay_stay_text_and_run_no_code(tmp_path, monkeypatch):
+    (tmp_path / "trap.py").write_text("raise SystemExit('imported')")
+    monkeypatch.syspath_prepend(tmp_path)
+    names = ["</script><img src=x>", "trap:policy", "text:trap:reply", "/* script */", "random"]
+    page = replay_page(Replay.of(finished("wolf", rounds=1), names))
+    assert "<img" not in page
+    assert (
+        json.loads(page.split('"application/json">')[1].split("</script>")[0])["players"] == names
+    )
