@@ -47,12 +47,14 @@ def take_turn(
     tries = target != NO_ROW and points >= points_to_trial(observation, target)
     if not summary.has_played:
         strength = traits.trick_worth[side] * tricks + (points if target != NO_ROW else 0)
+        strength += traits.blending[side] * _extra_draws(observation, len(reading))
         if _black_card_is_near(observation, len(reading)):
             strength += traits.hurry[side]
         if tries and player_at(observation, target).face_down == 1:
             strength += traits.kill_bonus[side]
-        enough = min(traits.strike_with[side] if tries else 99.0, traits.spend_with[side])
-        if strength < enough:
+        if strength < traits.spend_with[side] and not (
+            tries and strength >= traits.strike_with[side]
+        ):
             return _gather(observation, mask)
         if side == Side.WITCHES and luck(key, Luck.BLUFF) < traits.distancing:
             ally = _safe_ally(observation, mask, reading)
@@ -117,6 +119,17 @@ def _points_in_hand(observation: Bytes) -> int:
     if _plays_alibis_as_witnesses(observation):
         points += int(hand[Card.ALIBI]) * POINTS[Card.WITNESS]
     return points
+
+
+@kernel
+def _extra_draws(observation: Bytes, seats: int) -> float:
+    """How many more turns the observer has spent drawing than the others have: a witch's tell."""
+    draws = others = 0
+    for row in range(1, seats):
+        player = player_at(observation, row)
+        if player.alive:
+            draws, others = draws + int(player.draws), others + 1
+    return int(player_at(observation, 0).draws) - draws / others
 
 
 @kernel

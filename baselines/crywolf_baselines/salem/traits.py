@@ -19,6 +19,9 @@ class SalemTraits(Record):
     spend_with: Floats = trait((5.0, 7.0), "the points in hand to play in any case", 0, 99)
     hurry: Floats = trait((0.0, 0.0), "how far both fall when a black card is near", -99, 99)
     kill_bonus: Floats = trait((0.0, 0.0), "how far both fall when a trial would kill", -99, 99)
+    blending: Floats = trait(
+        (0.0, 0.0), "and for each draw that it has had above the mean", -99, 99
+    )
     trick_worth: Floats = trait((1.0, 1.0), "the points that a useful other card counts as", 0, 99)
     leftovers: Floats = trait((1.0, 1.0), "the chance of playing reds that bring no trial")
     harm_at: Floats = trait((0.3, 0.5), "the chance of an enemy at which it harms a seat")

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+import salem_env
+import wolf_env
+from crywolf_baselines import load
+from crywolf_baselines.arena import evaluate
+from crywolf_baselines.search import Search
+from crywolf_core import Policy
+
+WOLF = wolf_env.Game(rounds=1)
+
+
+def views_after(game, steps, size):
+    batch, bot = game.batch(size, seed=8, keep_events=True), load("heuristic", game)
+    for _ in range(steps):
+        batch.step(bot.act_batch(batch.views()))
+    return batch.views()
+
+
+class Counter(Policy):
+    """Plays the heuristic's moves, and counts the games that it is told of."""
+
+    needs_events = False
+
+    def __init__(self, game, seed=0):
+        super().__init__(game, seed)
+        self.bot, self.games = load("heuristic", game), 0
+
+    def act_batch(self, views):
+        return self.bot.act_batch(views)
+
+    def reset(self, rows):
+        self.games += len(rows)
+
+
+@pytest.mark.parametrize("game", [WOLF, salem_env.Game()], ids=["wolf", "salem"])
+@pytest.mark.parametrize("steps", [0, 8, 45])
+def test_its_move_is_legal_and_depends_only_on_the_view_and_key(game, steps):
+    views, search = views_after(game, steps, 3), Search(game, 1, "heuristic", 64, margin=0)
+    actions = search.act_batch(views)
+    assert views.action_masks[np.arange(len(views)), actions].all()
+    alone = [search.act_batch(v.as_views(k))[0] for v, k in zip(views, views.keys, strict=True)]
+    assert alone == actions.tolist()
+
+
+def test_it_leaves_the_base_only_on_a_margin():
+    views = views_after(WOLF, 7, 20)
+    usual = load("random", WOLF).act_batch(views)
+    assert (Search(WOLF, base="random", rollouts=128, margin=0).act_batch(views) != usual).any()
+    assert (Search(WOLF, base="random", rollouts=128, margin=1e9).act_batch(views) == usual).all()
+
+
+@pytest.mark.parametrize("rollouts", [16, 50, 300])
+def test_it_keeps_to_its_budget_and_out_of_the_bases_memory(rollouts):
+    search = Search(WOLF, base=Counter, rollouts=rollouts, margin=0)
+    search.act(WOLF.new_state(0).view(WOLF.new_state(0).current_player))
+    assert 0 < search._imaginer.games <= rollouts
+    assert search.base.games == 0
+
+
+def test_search_over_a_held_out_style_is_held_out():
+    assert Search(WOLF, base="timid").held_out
+    assert not Search(WOLF).held_out
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("rollouts", 3), ("candidates", 1), ("margin", -1), ("margin", "wide")]
+)
+def test_bad_settings_are_named(name, value):
+    with pytest.raises((ValueError, TypeError), match=name):
+        Search(WOLF, **{name: value})
+
+
+@pytest.mark.slow
+def test_search_improves_on_the_heuristic():
+    result = evaluate(Search(WOLF, base="heuristic"), WOLF, "heuristic", games=400)
+    assert result.gain_ci95[0] > 0
