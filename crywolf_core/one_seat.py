@@ -28,6 +28,7 @@ from crywolf_core.opponents import Mix, Opponents
 from crywolf_core.records import Bools, Bytes, Floats, Ints, Mask
 from crywolf_core.registry import make_game
 from crywolf_core.state import State
+from crywolf_core.view import Views
 from crywolf_core.world import MAX_PLAYERS, NOBODY
 
 #: The one action that the mask of a finished game allows. It does nothing.
@@ -162,11 +163,14 @@ class OneSeatGames:
         self.opponents.reset(rows)
 
     def _play_opponents(self, rows: Ints) -> None:
-        batch, players, rows = self.batch, self.batch.current_players, rows.copy()
-        while count := _keep_waiting(rows, players, self.seats):
-            rows = rows[:count]
-            views = batch.views(rows.copy())
-            self._step(self.opponents.act(views, self._lineups), rows)
+        """A few long games take most of the passes, so a pass must cost little in Python."""
+        batch, pending = self.batch, rows.copy()
+        buffers = batch.current_players, batch.observations, batch.action_masks
+        while count := _keep_waiting(pending, buffers[0], self.seats):
+            pending = pending[:count]
+            seats, observations, masks = [buffer.take(pending, 0) for buffer in buffers]
+            views = Views(batch.store, pending.copy(), seats, observations, masks)
+            self._step(self.opponents.act(views, self._lineups), pending)
 
     def _step(self, actions: Ints, rows: Ints | None) -> None:
         self.batch.step(actions, rows)

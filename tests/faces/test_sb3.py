@@ -106,7 +106,7 @@ def test_a_run_is_logged_and_its_folder_is_a_policy(name, run_of):
     assert [line["steps"] for line in metrics] == [64, 128, 192, 256]
     assert metrics[-1]["snapshots"] == 4
     game = make_game(name)
-    result = evaluate(folder.path, game, games=10, seed=1692)
+    result = evaluate(load_policy(folder.path, game), game, games=10, seed=1692)
     assert result.gain == pytest.approx(metrics[-1]["gain/heuristic"])
     assert evaluate(folder.path / "model.zip", game.with_options(num_players=6), games=4).games == 4
     with pytest.raises(ValueError, match="not empty"):
@@ -171,7 +171,7 @@ def test_bad_zips_are_refused(run_of, tmp_path):
 
 
 def test_the_stored_example_opens():
-    example = Path(__file__).parents[1] / "formats" / "sb3_v1.zip"
+    example = Path(__file__).parents[1] / "formats" / "sb3-v1.zip"
     assert evaluate(example, make_game("wolf"), games=4).games == 4
 
 
