@@ -17,7 +17,7 @@ _SEAT_WIDTH, _SEAT_HEIGHT, _MARGIN = 196, 132, 7
 _CARD_WIDTH, _CARD_HEIGHT, _TOKEN_HEIGHT = 26, 34, 16
 _FLOOR, _WOOD, _FELT, _NIGHT_FELT = "#17140f", "#5a3a22", "#275440", "#161d3a"
 _MAT, _DEAD_MAT, _INK, _FAINT_INK, _GLOW = "#f3ead7", "#9a9488", "#241d14", "#564a39", "#ffcf5c"
-_NEWS_LINES, _NEWS_COLUMNS = 7, 56
+_NEWS_SENTENCES, _NEWS_LINES, _NEWS_COLUMNS = 4, 9, 56
 
 
 def draw(scene: Scene, icons: Mapping[str, Icon], news: Sequence[str]) -> Bytes:
@@ -49,7 +49,9 @@ class _Painter:
         self.pen.text((middle, 290), scene.phase, _GLOW, _font(28), "mm")
         piles = "    ".join(f"{pile.label}: {pile.count}" for pile in scene.piles)
         self.pen.text((middle, 330), piles, "white", _font(17), "mm")
-        lines = [part for line in news for part in textwrap.wrap(line, _NEWS_COLUMNS)]
+        lines = [
+            part for line in news[-_NEWS_SENTENCES:] for part in textwrap.wrap(line, _NEWS_COLUMNS)
+        ]
         for row, line in enumerate(lines[-_NEWS_LINES:]):
             self.pen.text((middle, 385 + 26 * row), line, _MAT, _font(18), "mm")
 

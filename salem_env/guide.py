@@ -134,7 +134,7 @@ def prompt(view: View) -> str:
 
 def _decision(view: View) -> Decision | None:
     marks = view.pieces()["decision"]
-    return Decision(marks.argmax() + 1) if marks.any() else None
+    return Decision(int(marks.argmax()) + 1) if marks.any() else None
 
 
 def _cost_of_revealing(tryal: Tryal, face_down: int) -> str:

@@ -21,7 +21,7 @@ from wolf_env.options import WolfOptions
 from wolf_env.state import Decision
 from wolf_env.text import QUESTION_TEXTS
 
-PITCH = "Work out who is who from clues, one source of which lies. About ten minutes."
+PITCH = "Work out who is who before the others do, while the shepherd cries wolf. A short game."
 ICONS = art.ICONS
 TABLE_OPTIONS = {"rounds": "Rounds", "advanced": "Advanced game: four cards in disguise"}
 BELIEF_LABELS = tuple(character.label for character in Character)

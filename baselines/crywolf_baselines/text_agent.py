@@ -58,7 +58,7 @@ class TextAgent(Policy):
         if not callable(reply):
             raise TypeError(f"a text agent needs a function from str to str, not {shown(reply)}")
         if isinstance(reply, TextPlayer):
-            reply, retries, history_lines = reply.reply, reply.retries, reply.history_lines
+            retries, history_lines, reply = reply.retries, reply.history_lines, reply.reply
         self.reply = reply
         self.retries = whole_number("retries", retries, 0)
         if history_lines is not None:

@@ -46,11 +46,11 @@ def progress(sitting: Sitting, moments: Iterable[Moment]) -> dict[str, Any]:
 
 
 def advice(view: View, hint: Hint, adviser: str) -> dict[str, Any]:
-    labels = {
-        name: choice.item.label + ("" if seat is None else f": {seat_name(view.game, seat)}")
-        for choice in choices(view)
-        for name, seat in zip(choice.names(), choice.seats or [None], strict=True)
-    }
+    labels = {}
+    for choice in choices(view):
+        labels[choice.action] = label = choice.item.label
+        for seat in choice.seats:
+            labels[choice.action.format(seat)] = f"{label} \u2192 {seat_name(view.game, seat)}"
     return {
         "adviser": adviser,
         "moves": [

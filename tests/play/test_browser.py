@@ -18,6 +18,7 @@ from crywolf_core.replay import Replay
 
 pytestmark = pytest.mark.slow
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
+SEED = 2**62  # so long that it cannot turn up in a response by chance
 PATIENCE = 180_000  # milliseconds; the server may have to compile
 YOUR_MOVE = "#panel [data-action], #again:visible, #sheet[open]"
 FIELDS = {"seat", "against", "decision", "frames", "scene", "choices", "log", "is_over", "has_won"}
@@ -25,7 +26,7 @@ FIELDS = {"seat", "against", "decision", "frames", "scene", "choices", "log", "i
 
 @pytest.fixture(scope="module")
 def address():
-    command = [sys.executable, "-m", "crywolf", "serve", "--port", "0", "--seed", "1"]
+    command = [sys.executable, "-m", "crywolf", "serve", "--port", "0", "--seed", str(SEED)]
     with subprocess.Popen(
         [*command, "--hint", "bayes"], stdout=subprocess.PIPE, text=True
     ) as server:

@@ -42,14 +42,21 @@ function draw() {
   const targets = picked?.seats ?? [];
   drawTable(byId("table"), scene, { you: latest.seat, targets, news, onSeat, onPile: dialogs.showPile });
   drawLog(byId("log"), latest.log.slice(0, lines), firstNewLine);
-  byId("goal").textContent = scene.goal;
-  byId("ticker").textContent = isWaiting ? [scene.call, ...news.slice(-2)].join(" ") : "";
+  drawGoal(scene.goal);
+  byId("ticker").textContent = [...news.slice(-1), isWaiting ? scene.call : ""].join(" ");
   byId("prompt").textContent = promptText();
   byId("skip").hidden = !isWaiting;
   byId("hint").disabled = isWaiting || latest.is_over;
   byId("recap").hidden = !scene.recap;
   byId("ending").hidden = isWaiting || !latest.is_over;
   drawChoices(scene.places[latest.seat].hand, isWaiting ? [] : latest.choices);
+}
+
+/** A player can change sides between two turns, and must notice. */
+function drawGoal(goal) {
+  if (byId("goal").textContent === goal) return;
+  byId("goal").textContent = goal;
+  byId("goal").animate({ background: ["#6b3a8f", "#6b3a8f", "#0000"] }, 4000);
 }
 
 function promptText() {
