@@ -2,7 +2,6 @@
 
 import copy
 import math
-from numbers import Real
 
 import numpy as np
 
@@ -13,6 +12,8 @@ from crywolf_core.records import Floats, Ints
 from crywolf_core.registry import PolicySource
 
 MAX_ROLLOUTS = 100_000
+USUAL_ROLLOUTS = 512
+SMALL_OBSERVATION = 700  # bytes
 FEWEST_WORLDS = 8  # that a stage needs for a standard error
 
 
@@ -30,14 +31,16 @@ class Search(Policy):
         game: Game,
         seed: int | None = 0,
         base: PolicySource = "bayes",
-        rollouts: int = 512,
+        rollouts: int | None = None,
         candidates: int = 12,
         margin: float = 2.0,
     ) -> None:
         super().__init__(game, seed)
+        if rollouts is None:
+            rollouts = default_rollouts(game)
         self.rollouts = whole_number("rollouts", rollouts, 2 * FEWEST_WORLDS, MAX_ROLLOUTS)
         self.candidates = whole_number("candidates", candidates, 2)
-        if not isinstance(margin, Real):
+        if not isinstance(margin, int | float | np.number):
             raise TypeError(f"margin must be a number, not {shown(margin)}")
         self.margin = float(margin)
         if not self.margin >= 0:
@@ -90,7 +93,8 @@ class Search(Policy):
         count = min(len(others), self.candidates - 1)
         while (count + 1) * FEWEST_WORLDS * _stages(count) > self.rollouts:
             count -= 1
-        return others[:count]
+        chosen: Ints = others[:count]
+        return chosen
 
     def _roll_out(self, view: View, moves: Ints, worlds: int, seed: int) -> Floats:
         """`[move, world]`: the seat's return."""
@@ -102,6 +106,15 @@ class Search(Policy):
         games.step(np.repeat(moves, worlds))
         play_out(games, self._imaginer)
         return games.returns()[:, view.seat].astype(np.float64).reshape(len(moves), worlds)
+
+
+def default_rollouts(game: Game) -> int:
+    """Fewer at a large table, to keep a move under a second without looking at a clock.
+
+    A rollout's length and the cost of each step both grow about as the observation does.
+    """
+    share = min(SMALL_OBSERVATION / game.layout.base_size, 1.0) ** 2
+    return max(round(USUAL_ROLLOUTS * share), 2 * FEWEST_WORLDS)
 
 
 def play_out(games: Batch, policy: Policy) -> None:
