@@ -24,7 +24,7 @@ from engine import invariants
 from engine.habits import HABITS, Habit
 from engine.tables import PACKAGES, TABLES, with_random_options
 
-LAPS = 5  # times that each table is visited by each kind of player, with other options each time
+DECISIONS_A_LAP = 20_000_000  # a lap visits each table with each kind of player, and new options
 GAMES_AT_ONCE = 256
 FEWEST_STEPS = 400  # in a visit, so that a small soak plays few games at once
 LONGEST_GAME = 50_000  # decisions, past which a game is stuck
@@ -35,7 +35,7 @@ SAMPLES_A_STEP = 0.01
 ALLOWED_GROWTH_MB = 64
 
 
-def soak(name, decisions, seed, trained=True, laps=LAPS):
+def soak(name, decisions, seed, trained, laps):
     """Play about `decisions` of one game. Returns counts, and the peak memory after each lap."""
     rng, counts, peaks = random.Random(seed), Counter(), []
     tables = [game for game in TABLES if game.name == name]
@@ -101,13 +101,13 @@ def peak_memory_mb():
 
 
 @kernel
-def last_but_none(array):
+def read_past_the_end(array):
     return array[len(array)]
 
 
 def require_bounds_checks():
     try:
-        last_but_none(np.zeros(2)[:1])
+        read_past_the_end(np.zeros(2)[:1])
     except IndexError:
         return
     sys.exit("the bounds checks are not on")
@@ -136,7 +136,10 @@ def main():
     if checking:
         require_bounds_checks()
     for name in arguments.game:
-        counts, peaks = soak(name, arguments.decisions, arguments.seed, not arguments.no_trained)
+        laps = max(arguments.decisions // DECISIONS_A_LAP, 2)
+        counts, peaks = soak(
+            name, arguments.decisions, arguments.seed, not arguments.no_trained, laps
+        )
         figures = ", ".join(f"{what} {count:,}" for what, count in counts.items())
         memory = (
             f"peak memory {peaks[0]:.0f} MB after the first lap, {peaks[-1]:.0f} after the last"

@@ -46,7 +46,7 @@ def with_random_options(game, rng):
     for field in dataclasses.fields(game.options):
         if field.name not in kept and rng.random() < 0.4:
             choices = field.metadata["allowed"] or (False, True)
-            options[field.name] = rng.choice(choices[:40])
+            options[field.name] = rng.choice(choices[:150])
     if game.name == "wolf":
         laps = options.get("max_laps", game.options.max_laps)
         options["min_turns"] = min(options.get("min_turns", 1), laps - 1)

@@ -9,7 +9,6 @@ import salem_env
 import wolf_env
 from engine.brute_force import wolf_deck
 from engine.tables import WOLF_TABLES, finished, label, scaled, walk
-from salem_env.state import MAX_CONSPIRACIES
 
 NOT = "not_a_witch"
 
@@ -78,15 +77,18 @@ def test_at_dawn_the_witches_point_from_seat_0_and_give_the_cat_and_the_first_tu
     assert (state.current_player, state.position()["fronts"][3]) == (3, ["black_cat"])
 
 
-def test_a_look_is_an_even_and_independent_draw():
+@pytest.mark.parametrize("second", [2, 5], ids=["another looker", "the same looker"])
+def test_a_look_is_an_even_and_independent_draw(second):
     cards = [["sheep", "sheep"], ["wolf", "dog"], ["hunter", "sheep"], ["dog_masked", "sheep"]]
     position = {"cards": [*cards, ["shepherd_masked", "hunter_masked"]], "start": 0}
     game, pairs = wolf_env.Game(), Counter()
-    for seed in range(trials := scaled(200)):
+    for seed in range(trials := max(scaled(200), 30)):
         state = game.new_state(seed, position)
-        for move in ("look 1", "look 0", "look 0", "look 0", "look 0", "look 1"):
+        for move in ("look 1", "look 0", "look 1", "look 0", "look 0", "look 1"):
             state.apply(move)
-        pairs[tuple(token for looker, _, token in state.position()["clues"] if looker == 0)] += 1
+        clues = state.position()["clues"]
+        pairs[clues[0][2], clues[second][2]] += 1
+    assert len(pairs) == 4
     for pair in (("wolf", "wolf"), ("wolf", "dog"), ("dog", "wolf"), ("dog", "dog")):
         assert_share(pairs[pair], trials, 0.25)
 
@@ -104,6 +106,34 @@ def test_a_trial_and_a_conspiracy_pick_evenly_from_a_row(move, deck):
     assert_share(hits, trials, 1 / 3)
 
 
+@pytest.mark.parametrize(
+    ("position", "moves"),
+    [
+        (None, []),
+        ({}, []),
+        ({"deck": ["night"]}, ["draw", "point 1", "pass", "pass", "pass", "pass"]),
+        ({"deck": ["alibi", "arson", "curse", "piety", "stocks"]}, ["reorder", "end"]),
+    ],
+    ids=["dealt", "from a position", "rebuilt", "beneath Tituba's"],
+)
+def test_the_deck_is_shuffled_above_night(position, moves):
+    game, decks = salem_env.Game(num_players=4, characters=False, talk=False), set()
+    table = {"tryals": [[NOT], [NOT], [NOT], ["witch"]], "characters": ["tituba", None, None, None]}
+    for seed in range(4):
+        state = game.new_state(seed, None if position is None else table | position)
+        for move in moves:
+            state.apply(move)
+        decks.add(tuple(state.position()["deck"]))
+    assert len(decks) > 2
+    assert {deck[-1] for deck in decks} == {"night"}
+
+
+def test_the_second_edition_shuffles_conspiracy_in():
+    game = salem_env.Game(rules="second_edition", characters=False)
+    places = {game.new_state(seed).position()["deck"].index("conspiracy") for seed in range(10)}
+    assert len(places) > 5
+
+
 def test_every_seat_is_as_likely_to_start_wolf_and_to_be_a_witch():
     games = scaled(2000)
     starters = np.bincount(wolf_env.Game(num_players=4).batch(games, seed=0).current_players)
@@ -119,24 +149,6 @@ def test_wolfs_later_deals_do_not_depend_on_the_play():
 
     assert second_deal("random") == second_deal("stalling")
     assert second_deal("random")[0] != wolf_env.Game().new_state(1).position()["cards"]
-
-
-def test_salem_is_truncated_at_its_last_remembered_conspiracy():
-    game = salem_env.Game(num_players=4, characters=False)
-    position = {"tryals": [[NOT], [NOT], [NOT], ["witch"]], "deck": ["conspiracy"]}
-    state = game.new_state(0, position)
-    state.record.table.summary.conspiracies = MAX_CONSPIRACIES - 1
-    state.apply("draw")
-    assert state.is_truncated
-    assert not state.returns().any()
-
-
-def test_counts_in_the_observation_stop_at_their_bound():
-    game = salem_env.Game(num_players=4, characters=False)
-    state = game.new_state(0, {"deck": ["alibi", "curse"]})
-    state.record.table.players[0].draws = 31
-    state.apply("draw")
-    assert state.view(0).pieces()["draws"][0] == 31
 
 
 def test_alarms_count_conversions_and_games_that_all_win():

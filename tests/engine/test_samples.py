@@ -158,3 +158,25 @@ def test_a_sample_keeps_the_cards_that_the_seat_placed_or_saw_taken():
         table = state.view(0).sample(seed).position()
         assert table["deck"][:2] + table["deck"][-1:] == ["stocks", "conspiracy", "night"]
         assert table["hands"][1] == ["witness"]
+
+
+@pytest.mark.parametrize("games", [4, pytest.param(60, marks=pytest.mark.slow)])
+def test_views_and_samples_hold_after_a_position_with_witches_who_hold_no_card(games):
+    for seed in range(games):
+        rng = random.Random(seed)
+        game = salem_env.Game(
+            num_players=5 + seed % 2, rules=("korean", "second_edition")[seed % 3 > 0]
+        )
+        position = game.new_state(seed, {}).position()
+        position["witches"] = rng.sample(range(game.num_players), 2)
+        for state in moments(game, seed, position)[-6:]:
+            seat, other = rng.sample(range(game.num_players), 2)
+            sample = check_sample(state, seat, seed)
+            assert np.isfinite([state.view(seat).beliefs(), sample.view(other).beliefs()]).all()
+            assert set(known_witches(state.view(seat))) <= set(sample.position()["witches"])
+
+
+def known_witches(view):
+    pieces = view.pieces()
+    rows = (pieces["known_witch"] | pieces["shown_witch"]).nonzero()[0]
+    return (rows + view.seat) % view.game.num_players

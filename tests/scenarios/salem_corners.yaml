@@ -31,7 +31,7 @@
 - name: A dead witch is not woken, and sees nothing of the night
   <<: *korean
   position: {tryals: [*three, [], *three, *three, *witch], witches: [1], deck: [*a]}
-  steps: ["0: draw", only: [point 0, point 2, point 3, point 4], "4: point 2", {next: 0, not_told: {1: point}}]
+  steps: ["0: draw", only: [point 0, point 2, point 3, point 4], "4: point 2", {next: 0, not_told: {1: point}, told: {4: "The witches present: you."}}]
 
 # ---- turns
 
@@ -156,6 +156,16 @@
   <<: *korean
   position: {tryals: [[*n], *three, *three, *three, [witch]], fronts: [[black_cat], [], [], [], []], deck: *conspiracy}
   steps: ["0: draw", only: [reveal not_a_witch], "0: reveal not_a_witch", {next: 1, expect: {alive: [1, 2, 3, 4], witches: [3, 4], deck: [*a, *a, *a, night]}}]
+
+- name: The Black Cat's holder chooses only if she drew the Conspiracy, whoever has the turn
+  <<: *korean
+  position: {tryals: *lone, characters: [~, ~, rebecca_nurse, ~, ~], hands: *witness, fronts: [[black_cat], [], [], [], []], deck: *conspiracy}
+  steps: ["0: play witness 1", {only: [end], expect: {tryals: {0: *two}}}]
+
+- name: The Black Cat's holder chooses out of turn too
+  <<: *korean
+  position: {tryals: *lone, characters: [~, ~, rebecca_nurse, ~, ~], hands: *witness, fronts: [[], [], [black_cat], [], []], deck: *conspiracy}
+  steps: ["0: play witness 1", "2: reveal not_a_witch", {next: 0, only: [end]}]
 
 - name: Converting the last of the town wins at once, for the convert too
   <<: *korean
@@ -333,6 +343,13 @@
   position: {tryals: *table, characters: [~, samuel_parris, ~, ~, ~], hands: [[alibi], [], [], [], []]}
   steps: ["0: play alibi 2", "0: end", "1: salvage", "1: take alibi", only: [end], "1: end",
     {next: 2, told: {3: takes Alibi from the discard pile}, sees: {0: {hand: {1: {8: 1}}}}}]
+
+- name: A card known to be in a hand is forgotten when one like it is played
+  <<: *korean
+  position: {tryals: [*three, *three, [], [], *witch], characters: [tituba, ~, ~, ~, ~], hands: [[], [], [], [], [*a]], deck: [*a, curse, *a, *a, *a, *a]}
+  steps: ["0: reorder", "0: place curse", "0: place accusation", "0: place accusation", "0: end", "0: draw", "1: draw",
+    sees: {0: {hand: {1: {0: 1}}, hand_size: {1: 2}}}, "4: play accusation 1", "4: end", "0: play accusation 4", "0: end", "1: play accusation 4",
+    sees: {0: {hand: {1: {0: 0}}}}, "1: play accusation 4"]
 
 - name: Sarah can receive a hand
   <<: *korean

@@ -101,6 +101,14 @@
     "5: declare", "5: name 1", "5: name 3", "0: name 7", "1: name 2", "2: abstain", "6: abstain", "7: name 6", "7: name 4",
     expect: {scores: [1, 0, 0, 2, 2, 2, 0, 1], mistakes: [0, 1, 0, 0, 0, 0, 0, 0], start: 6}]
 
+- name: nothing seen, asked or answered carries over to the next round
+  <<: *basic
+  position: {cards: *five, questions: [[], [has_dog], [has_sheep], [], []], start: 0, barred: [1, 2, 3, 4]}
+  steps: ["0: look 4", "1: ask 0 has_dog", "2: ask 0 has_sheep", "3: look 4", "4: look 0", "0: declare", "0: name 4",
+    "1: abstain", "2: abstain", "3: abstain", "4: abstain",
+    sees: {0: {seen: {4: [0, 0, 0, 0, 0, 0, 0, 0]}, tokens: {0: {4: &none [0, 0, 0, 0, 0]}}, said_no: {0: *none}, said_yes: {0: *none},
+               asked: {1: *none}, turns: *none, declared: *none, named: {4: [0, 0]}, questions_left: [2, 2, 2, 2, 2]}}]
+
 # ---- guesses and scores
 
 - name: nobody is right only when no seat has the identity, and the dummy counts
@@ -191,6 +199,13 @@
   position: {cards: *five, start: 0, scores: [0, 5, 0, 0, 0], barred: [1, 2, 3, 4]}
   steps: ["0: look 4", "1: look 4", "2: look 4", "3: look 4", "4: look 0", "0: declare", "0: name 4",
     "1: abstain", "2: name 0", "2: name 3", "3: abstain", "4: abstain", {next: 1, returns: [2, 0, 1, 0, 0]}]
+
+- name: the points reward pays nothing more for the win
+  game: wolf
+  options: {num_players: 5, reward: points, rounds: 1}
+  position: {cards: *five, start: 0, barred: [1, 2, 3, 4]}
+  steps: ["0: look 4", "1: look 4", "2: look 4", "3: look 4", "4: look 0", "0: declare", "0: name 4",
+    "1: abstain", "2: abstain", "3: abstain", "4: abstain", {next: null, returns: [2, 0, 0, 0, 0], expect: {winners: [0]}}]
 
 # ---- positions
 

@@ -1,0 +1,53 @@
+"""What Salem does at the limits of its record, which play seldom or never reaches."""
+
+import pytest
+
+import salem_env
+from crywolf_core.world import NOBODY
+from salem_env.night import constable
+from salem_env.state import MAX_CONSPIRACIES, MAX_STEPS
+
+NOT = "not_a_witch"
+
+
+def test_salem_is_truncated_at_its_last_remembered_conspiracy():
+    game = salem_env.Game(num_players=4, characters=False)
+    position = {"tryals": [[NOT], [NOT], [NOT], ["witch"]], "deck": ["conspiracy"]}
+    state = game.new_state(0, position)
+    state.record.table.summary.conspiracies = MAX_CONSPIRACIES - 1
+    state.apply("draw")
+    assert state.is_truncated
+    assert not state.returns().any()
+
+
+def test_counts_in_the_observation_stop_at_their_bound():
+    game = salem_env.Game(num_players=4, characters=False)
+    state = game.new_state(0, {"deck": ["alibi", "curse"]})
+    state.record.table.players[0].draws = 31
+    state.apply("draw")
+    assert state.view(0).pieces()["draws"][0] == 31
+
+
+def test_will_griggs_runs_out_of_uses():
+    position = {"characters": ["will_griggs", "george_burroughs", None, None]}
+    state = salem_env.Game(num_players=4).new_state(
+        0, position | {"hands": [["alibi"] * 2, [], [], []]}
+    )
+    state.record.table.players[0].uses_left = 1
+    state.apply("play alibi_as_witness 1")
+    with pytest.raises(ValueError, match="is illegal"):
+        state.apply("play alibi_as_witness 2")
+
+
+def test_a_full_stack_raises_and_does_not_overrun():
+    game = salem_env.Game(num_players=4, characters=False)
+    state = game.new_state(0, {"hands": [["witness"], [], [], []]})
+    table = state.record.table
+    table.steps[MAX_STEPS - 1], table.depth = table.steps[table.depth - 1], MAX_STEPS
+    with pytest.raises(OverflowError, match="nested too deeply"):
+        state.apply("play witness 1")
+
+
+def test_without_the_card_there_is_no_constable():
+    state = salem_env.Game(num_players=4).new_state(0, {"tryals": [[NOT], [NOT], [NOT], ["witch"]]})
+    assert constable(state.record) == NOBODY
