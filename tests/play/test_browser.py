@@ -67,7 +67,7 @@ def sit_down(page, address, game, hourglass="0"):
     page.evaluate("localStorage.setItem('pace', 0)")
     page.reload()
     page.locator(".game", has=page.get_by_text(game.title(), exact=True)).click()
-    page.select_option("[name=against]", "heuristic")
+    page.select_option("[name=against]", "bayes")
     page.select_option("[name=hourglass]", hourglass)
     shoot(page, "setup")
     page.click("#deal")
@@ -141,6 +141,7 @@ def test_a_whole_game_by_clicks(page, address, game, viewport):
     expect(page.locator("#move")).to_contain_text(f"2 of {len(replay.moves)}")
     expect(page.locator("#charts svg")).to_have_count(replay.game.num_seats)
     page.locator("#charts svg").first.click()
+    expect(page.locator("#now .own")).to_have_count(page.locator("#now .exact").count())
     shoot(page, f"{game}-replay")
 
 

@@ -1,11 +1,13 @@
 import json
 
+import numpy as np
 import pytest
 import yaml
 from typer.testing import CliRunner
 
 from crywolf.cli import build_app
-from crywolf.sitting import Sitting
+from crywolf.sitting import Sitting, hint_for
+from crywolf_baselines.random_bot import RandomBot
 from crywolf_core import make_game
 from crywolf_core.replay import Replay
 from play.tables import GAMES, nightfall
@@ -98,3 +100,18 @@ def test_the_hourglass_draws_or_ends_the_turn_or_passes():
         sitting.play(first)
         list(sitting.others_play())
         assert sitting.hourglass_action() == then
+
+
+def test_a_hint_ranks_the_legal_moves_and_gives_the_advisers_own_beliefs():
+    class Adviser(RandomBot):
+        def probabilities(self, views):
+            weights = views.action_masks * np.arange(self.game.num_actions)
+            return weights / weights.sum()
+
+        def beliefs(self, views):
+            return np.full((1, 5, 5), 0.2)
+
+    view = make_game("wolf").new_state(1, {"start": 2, "questions": [[]] * 5}).view(2)
+    hint = hint_for(view, Adviser(view.game))
+    assert [name for name, _ in hint.moves] == ["look 1", "look 0", "look 4"]
+    assert hint.are_own_beliefs and (hint.beliefs == 0.2).all()
