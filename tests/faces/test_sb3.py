@@ -23,6 +23,7 @@ from crywolf_training.sb3.config import SB3Config
 from crywolf_training.sb3.seat_policy import SeatPolicy
 from crywolf_training.sb3.train import train
 from crywolf_training.sb3.vec_env import SeatVecEnv
+from crywolf_training.trainer import EVALUATION_SEED
 
 each_game = pytest.mark.parametrize("name", game_names())
 TINY = {"steps": 256, "num_envs": 8, "n_steps": 8, "batch_size": 32, "evaluation.times": 1}
@@ -106,7 +107,8 @@ def test_a_run_is_logged_and_its_folder_is_a_policy(name, run_of):
     assert [line["steps"] for line in metrics] == [64, 128, 192, 256]
     assert metrics[-1]["snapshots"] == 4
     game = make_game(name)
-    result = evaluate(load_policy(folder.path, game), game, games=10, seed=1692)
+    policy, bot = load_policy(folder.path, game), load_policy("heuristic", game)
+    result = evaluate(policy, game, bot, games=10, seed=EVALUATION_SEED)
     assert result.gain == pytest.approx(metrics[-1]["gain/heuristic"])
     assert evaluate(folder.path / "model.zip", game.with_options(num_players=6), games=4).games == 4
     with pytest.raises(ValueError, match="not empty"):
