@@ -113,7 +113,7 @@ class Batch:
         return actions
 
     def reset(self, rows: ArrayLike | None = None, seeds: ArrayLike | None = None) -> None:
-        """Deal new games: those of `new_state(seed)` for each of `seeds`, or else each row's next."""
+        """Deal new games: `new_state(seed)` for each of `seeds`, or else each row's next."""
         chosen = self._distinct_rows(rows)
         if seeds is None:
             fresh = self.seeds(chosen)

@@ -134,15 +134,16 @@ def random_legal_action(key: int, mask: Mask) -> int:
         count += _count_eight(mask, start)
     for action in range(whole, len(mask)):
         count += int(mask[action])
-    skip, first = below(key, count), 0
-    while first < whole and skip >= _count_eight(mask, first):
-        skip -= _count_eight(mask, first)
-        first += 8
-    for action in range(first, len(mask)):
-        skip -= int(mask[action])
-        if skip < 0:
-            return action
-    return 0
+    # No loop stops early, for a branch that cannot be foreseen costs more than the rest of it.
+    place, action, skipped, running = below(key, count), 0, 0, 0
+    for start in range(0, whole, 8):
+        running += _count_eight(mask, start)
+        if running <= place:
+            action, skipped = start + 8, running
+    for later in range(action, min(action + 8, len(mask))):
+        skipped += int(mask[later])
+        action += int(skipped <= place)
+    return action if count else 0
 
 
 @kernel

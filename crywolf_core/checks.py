@@ -10,6 +10,8 @@ import numpy as np
 
 from crywolf_core.records import Ints
 
+MOST_LISTED = 20
+
 
 def shown(value: object) -> str:
     """A value as a message shows it: never long, however large it is."""
@@ -22,7 +24,10 @@ def suggestion(word: object, choices: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, or all of them."""
     known = list(choices)
     close = difflib.get_close_matches(word[:80].lower(), known, 1) if isinstance(word, str) else []
-    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
+    if close:
+        return f"did you mean {close[0]!r}?"
+    more = f" and {len(known) - MOST_LISTED} more" if len(known) > MOST_LISTED else ""
+    return f"choose from {', '.join(known[:MOST_LISTED])}{more}"
 
 
 def whole_number(what: str, value: Any, low: int, high: int | None = None) -> int:

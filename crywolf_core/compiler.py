@@ -15,12 +15,13 @@ from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event, types
+from numba.core import event
 from numba.core.registry import CPUDispatcher
 from numba.extending import typeof_impl
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+types: Any = numba.types
 COMPILING = not cast(Any, numba.config).DISABLE_JIT
 _IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -140,7 +141,7 @@ def _widened(dispatcher: Any) -> Any:
     return dispatcher
 
 
-class _CompileNotice(event.Listener):
+class _CompileNotice(event.Listener):  # type: ignore[misc]
     """Says once why a first run is slow."""
 
     said = False

@@ -12,7 +12,7 @@ from crywolf_core.world import seat_after
 def write_pairs(
     observation: Bytes, start: int, pairs: Any, size: int, observer: Seat, seats: int
 ) -> None:
-    """Copy a seat-by-seat array of records of `size` bytes, turned so that the observer is first."""
+    """Copy a seat-by-seat array of records of `size` bytes, with the observer first."""
     for row in range(seats):
         source, place = pairs[seat_after(observer, row, seats)], start + row * seats * size
         copy_records(observation, place, source, observer, seats)

@@ -25,7 +25,7 @@ class Engine:
     - `imagine(world, seat)` fills in a record that holds only the table and that seat's mind.
 
     A large batch loads ahead what a step will touch: the table up to its fields `by_seat` (the rows
-    of seats, then those of pairs), the used part of these, and the first `hot_mind_bytes` of a mind.
+    of seats, then those of pairs), the used part of these, and a mind's first `hot_mind_bytes`.
     """
 
     def __init__(

@@ -37,7 +37,8 @@ def as_log(events: Iterable[Event]) -> Ints:
 def seen_by(log: Ints, seat: Seat | None) -> Ints:
     """The rows that `seat` saw; with `None`, the public ones."""
     audiences = log[:, AUDIENCE]
-    return log[audiences == EVERYONE if seat is None else audiences >> seat & 1 == 1]
+    seen: Ints = log[audiences == EVERYONE if seat is None else audiences >> seat & 1 == 1]
+    return seen
 
 
 @kernel

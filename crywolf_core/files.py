@@ -22,7 +22,7 @@ _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 def read_document(path: str | os.PathLike[str]) -> Any:
-    """A JSON or YAML file's data. Text that spells a number or a boolean stays text; see `typed`."""
+    """A JSON or YAML file's data. Text that spells a number stays text; see `typed`."""
     text = read_text(Path(path))
     try:
         if Path(path).suffix.lower() == ".json":
@@ -32,6 +32,8 @@ def read_document(path: str | os.PathLike[str]) -> Any:
         _check_size(document)
     except RecursionError:
         raise ValueError(f"{path} is nested more than {MAX_NESTING} deep") from None
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{path} is not valid JSON: {error}") from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     return document

@@ -80,14 +80,14 @@ class Game(ABC):
         autoreset: bool = True,
         keep_events: bool = False,
     ) -> Batch:
-        """Many games stepped together. `keep_events` keeps their logs, for text and whole states."""
+        """Many games stepped together. `keep_events` keeps their logs, for text and states."""
         return Batch(self, size, seed, threads, autoreset, keep_events)
 
     def with_options(self, **options: Any) -> Self:
         return type(self)(**{**self.options.as_dict(), **options})
 
     def alarms(self, truth: Ints, starting_sides: Ints, wins: Floats) -> dict[str, float]:
-        """Figures about finished games that show when training has found a degenerate way to play."""
+        """Figures about finished games that show when training has found degenerate play."""
         return {}
 
     @abstractmethod

@@ -1,7 +1,7 @@
 """The Gymnasium vector env of any game. It returns what `SyncVectorEnv` would, from one batch."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
@@ -58,7 +58,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         seeds: Sequence[int | None]
         if seed is None:
             seeds = [None] * self.num_envs
-        elif np.ndim(seed) == 0:
+        elif np.ndim(cast(Any, seed)) == 0:
             first = whole_number("seed", seed, 0)
             seeds = range(first, first + self.num_envs)
             super().reset(seed=first)

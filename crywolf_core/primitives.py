@@ -8,9 +8,10 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from crywolf_core.compiler import COMPILING, Function
+from crywolf_core.compiler import COMPILING
 from crywolf_core.records import Bytes, Record
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 LOW_63_BITS = 2**63 - 1
@@ -18,7 +19,7 @@ CACHE_LINE = 64
 
 
 def _compiled_as(definition: Callable[..., Any]) -> Callable[[Function], Function]:
-    return lambda plain: cast(Function, intrinsic(definition)) if COMPILING else plain
+    return lambda plain: cast(Any, intrinsic(definition)) if COMPILING else plain
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -98,7 +98,8 @@ def imported(name: str) -> Any:
 
 def _as_policy(source: Any, game: Game, seed: int | None) -> Policy:
     if inspect.isclass(source):
-        source = source(game, seed) if inspect.signature(source).parameters else source()
+        make: Any = source
+        source = make(game, seed) if inspect.signature(make).parameters else make()
     if isinstance(source, Policy):
         return source
     if hasattr(source, "as_policy"):

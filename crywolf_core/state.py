@@ -31,9 +31,9 @@ class State:
         self._step_game = self.game.engine.step_game
         world = self.game.engine.world
         memory = store.memory[0]
-        self._returns = memory[world.offset_of("tally") :][: 8 * self.game.num_players].view(
-            np.float64
-        )
+        self._returns: Floats = memory[world.offset_of("tally") :][
+            : 8 * self.game.num_players
+        ].view(np.float64)
         self._player = int(memory.view(np.int8)[world.offset_of("current_player")])
         observations, masks = store.observe(FIRST_ROW, np.array([self._player]))
         self._observation, self._mask = observations[0], masks[0]

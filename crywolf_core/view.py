@@ -156,8 +156,8 @@ class Views:
 def observer_first(by_seat: NDArray[Any], seats: Ints) -> NDArray[Any]:
     """Turn `[views, seats, ...]` from absolute order to that of the observation's rows."""
     count, num_seats = by_seat.shape[:2]
-    turned: NDArray[Any]
-    turned = by_seat[np.arange(count)[:, None], (seats[:, None] + np.arange(num_seats)) % num_seats]
+    order = (seats[:, None] + np.arange(num_seats)) % num_seats
+    turned: NDArray[Any] = by_seat[np.arange(count)[:, None], order]
     return turned
 
 

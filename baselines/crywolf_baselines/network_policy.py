@@ -32,7 +32,7 @@ class NetworkPolicy(Policy):
 
     def act_batch(self, views: Views) -> Ints:
         self.check_views(views)
-        actions = views.action_masks.argmax(axis=1)
+        actions: Ints = views.action_masks.argmax(axis=1)
         open_choices = np.flatnonzero(np.count_nonzero(views.action_masks, axis=1) > 1)
         if len(open_choices):
             choosing = views if len(open_choices) == len(views) else views.subset(open_choices)

@@ -33,6 +33,7 @@ def export(
     error = require("crywolf_training.export", "onnx").export_onnx(loaded, out)
     options = loaded.game.options
     print(f"Wrote {out}; onnxruntime agrees with the policy to {error:.1e}.")
-    print(
-        f"It takes observations with observe_beliefs={options.observe_beliefs} and observe_history={options.observe_history}."
+    observed = (
+        f"observe_beliefs={options.observe_beliefs}, observe_history={options.observe_history}"
     )
+    print(f"It takes the observations of a game with {observed}.")

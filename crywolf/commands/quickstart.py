@@ -43,9 +43,7 @@ def quickstart(
         run = train_with_progress(config, folder)
         curves.draw_curves({config.game.title(): [run]}, folder / "learning_curve.png")
         table = config.make_game()
-        print(
-            f"\nOne game of {table.name.title()}, with the new policy in every seat and all cards open:\n"
-        )
+        print("\nOne game, with the new policy in every seat and all cards open:\n")
         print(_one_game(table, folder), end="\n\n")
         scores += _scores(table, folder, games)
     print("\n".join(scores))
@@ -69,7 +67,6 @@ def _scores(table: "Game", folder: Path, games: int) -> list[str]:
     for against in OPPONENTS:
         result = evaluate(str(folder), table, against, headline_seats(table), games)
         low, high = result.gain_ci95
-        lines.append(
-            f"  {against:<10} {result.score:6.3f} {result.par:6.3f}  {result.gain:+.3f}  {low:+.3f} to {high:+.3f}"
-        )
+        figures = f"{result.score:6.3f} {result.par:6.3f}  {result.gain:+.3f}"
+        lines.append(f"  {against:<10} {figures}  {low:+.3f} to {high:+.3f}")
     return [*lines, f"  The policy and learning_curve.png are in {folder}.", ""]

@@ -1,4 +1,4 @@
-"""A best response to a frozen policy, whose gain is a lower bound on that policy's exploitability."""
+"""A best response to a frozen policy, whose gain is a lower bound on its exploitability."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -129,7 +129,7 @@ class LeagueConfig(Strict):
     opponents: dict[str, Amount] = {}
     """The weight of games against each named policy. Held-out styles are refused."""
     seats: str = "mixed"
-    """What the learner holds against others: `mixed` (a side, or some seats), `one`, or a side's name."""
+    """What the learner holds among others: `mixed` (a side, or some seats), `one`, or a side."""
     snapshot_every: Count = 500_000
     """Steps between snapshots."""
     max_snapshots: Annotated[int, Field(ge=1, le=1000)] = 12
@@ -155,7 +155,7 @@ class PPOConfig(RunConfig):
     steps: Count = 5_000_000
     """The learner's decisions in the whole run, not counting forced ones."""
     table_sizes: list[int] = []
-    """Numbers of players, taken in turn an iteration; repeat one to weight it. Empty: the option's."""
+    """Numbers of players, one an iteration in turn; repeat one to weight it."""
     games_per_iteration: Annotated[int, Field(ge=1, le=MAX_GAMES_AN_ITERATION)] = 512
     """Games played between updates, over all workers."""
     minibatch_size: Annotated[int, Field(ge=2)] = 1024

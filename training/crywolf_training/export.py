@@ -72,9 +72,8 @@ def export_onnx(policy: NetworkPolicy, path: Path) -> float:
     feed = dict(zip(INPUTS, (views.observations, views.action_masks), strict=True))
     traced = io.BytesIO()
     with warnings.catch_warnings():
-        warnings.simplefilter(
-            "ignore"
-        )  # the tracing exporter is deprecated, but needs no more packages
+        # The tracing exporter warns that it is old, but it needs no further packages.
+        warnings.simplefilter("ignore")
         torch.onnx.export(
             _Exported(policy),
             tuple(torch.tensor(array[:3]) for array in feed.values()),

@@ -1,4 +1,4 @@
-"""The network's weights in torch, as one flat vector, so that a step or an all-reduce is one call."""
+"""The network's weights in torch: one flat vector, so a step or an all-reduce is one call."""
 
 import math
 from typing import Any

@@ -76,7 +76,7 @@ class Rollout:
         return Experience(decisions, advantages, self._figures(seating, finished))
 
     def _decide(self, views: Views) -> Ints:
-        actions = views.action_masks.argmax(axis=1)
+        actions: Ints = views.action_masks.argmax(axis=1)
         choosing = np.count_nonzero(views.action_masks, axis=1) > 1
         if choosing.any():
             actions[choosing] = self._choose(views if choosing.all() else views.subset(choosing))

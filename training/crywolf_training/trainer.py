@@ -94,12 +94,12 @@ class Trainer:
                 stopping = self.ranks.total(interrupted.is_set()) > 0
                 if self.ranks.is_first:
                     self.folder.log(self.steps, figures)
-                    if report:
-                        report(self.steps, figures)
                     due = time.monotonic() - saved_at > SAVE_EVERY_SECONDS
                     if due or stopping or self.steps >= self.config.steps:
                         self._save()
                         saved_at = time.monotonic()
+                    if report:
+                        report(self.steps, figures)
                 if stopping:
                     raise KeyboardInterrupt
 
@@ -208,7 +208,7 @@ class Trainer:
 
 @contextlib.contextmanager
 def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Ctrl-C sets the event, so that the iteration is finished and saved. A second stops at once."""
+    """Ctrl-C sets the event, so that the iteration ends and is saved. A second stops at once."""
     interrupted = threading.Event()
     if threading.current_thread() is not threading.main_thread():
         yield interrupted
