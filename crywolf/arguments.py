@@ -37,7 +37,7 @@ def assignments(flag: str, given: list[str] | None) -> dict[str, Any]:
         key, equals, value = assignment.partition("=")
         if not equals:
             raise ValueError(f"{flag} takes key=value, not {assignment!r}")
-        values[key.strip().lower()] = parse_yaml(value)
+        values[key.strip()] = parse_yaml(value)
     return values
 
 
@@ -45,4 +45,5 @@ def chosen_game(name: str, players: int | None, options: list[str] | None) -> "G
     from crywolf_core import make_game
 
     size = {} if players is None else {"num_players": players}
-    return make_game(name, **{**typed(assignments("--option", options)), **size})
+    given = {key.lower(): value for key, value in assignments("--option", options).items()}
+    return make_game(name, **{**typed(given), **size})

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from crywolf_core import Policy, State, View, load_policy
 from crywolf_core.chance import Stream, below, mix
 from crywolf_core.checks import shown, whole_number
@@ -44,6 +46,7 @@ class Sitting:
         self.seat = whole_number("seat", seat, 0, game.num_players - 1)
         self.against = against
         self.opponent = load_policy(against, game, self._key)
+        self.opponent.reset(np.zeros(1, np.int64))
         self.beliefs: dict[int, Floats] = {}
         self.log: list[str] = []
         self._events_told = 0

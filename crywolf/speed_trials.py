@@ -12,7 +12,7 @@ import numpy as np
 
 from crywolf_core import Batch, Game
 from crywolf_core.aec import GameEnv
-from crywolf_core.files import require
+from crywolf_core.extras import require
 from crywolf_core.gym_env import SeatEnv
 from crywolf_core.gym_vector import SeatVectorEnv
 

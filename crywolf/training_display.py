@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from crywolf_core.files import require
+from crywolf_core.extras import require
 
 if TYPE_CHECKING:
     from crywolf_training.config import PPOConfig
@@ -29,6 +29,9 @@ def train_with_progress(config: "PPOConfig", out: Path, resume: bool = False) ->
     progress = Progress(*columns, console=console)
     task = progress.add_task(f"training {config.game}", total=config.steps)
 
+    if config.imitation.steps >= config.steps:
+        console.print("Every step goes to imitation; lower imitation.steps to run PPO.")
+
     def report(steps: int, figures: dict[str, float]) -> None:
         progress.start()  # not before, so that a refusal is all that is printed
         progress.update(task, completed=steps)
@@ -45,7 +48,7 @@ def train_with_progress(config: "PPOConfig", out: Path, resume: bool = False) ->
     try:
         return train(config, out, resume, report)
     except KeyboardInterrupt:
-        console.print(f"Stopped. The run is saved in {out}; --resume continues it.")
+        console.print(f"Stopped. To go on: crywolf train {out / 'config.yaml'} --resume")
         raise
     finally:
         if progress.live.is_started:

@@ -152,7 +152,7 @@ class Batch:
 
     def views(self, rows: ArrayLike | None = None, seats: ArrayLike | None = None) -> Views:
         """What `seats` know, one in each game; by default, the seats that are to act."""
-        chosen = self._rows(rows)
+        chosen = self._rows(rows).copy()
         if seats is None:
             players = self._players[chosen]
             if len(players) and players.min() == NOBODY:

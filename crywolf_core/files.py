@@ -1,12 +1,10 @@
 """Reading the files that people write, and writing ours so that a crash loses nothing."""
 
 import codecs
-import importlib
 import json
 import os
 import re
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import yaml
@@ -99,15 +97,6 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
     finally:
         if draft.exists():
             draft.unlink()
-
-
-def require(module: str, extra: str) -> ModuleType:
-    """Import an optional dependency, or say which extra brings it."""
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        message = f"this needs {error.name}, which comes with crywolf's `{extra}` extra"
-        raise ModuleNotFoundError(f"{message}: pip install '.[{extra}]'", name=error.name) from None
 
 
 def _without_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:

@@ -37,7 +37,8 @@ class Policy:
 
     def act_batch(self, views: Views) -> Ints:
         """A legal action for each view."""
-        return np.array([self.act(view) for view in views], np.int64)
+        number = views.game.actions.number
+        return np.array([number(self.act(view), view.seat) for view in views], np.int64)
 
     def reset(self, rows: Ints) -> None:
         """Forget the games `rows`, where new ones now begin. A lone game is row 0."""

@@ -11,13 +11,10 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from crywolf_core.checks import one_of, shown, suggestion
 from crywolf_core.game import Game
 from crywolf_core.policy import Policy
-from crywolf_core.records import Ints
-from crywolf_core.view import View, Views
+from crywolf_core.view import View
 
 GAMES = "crywolf.games"  # name = a Game class
 POLICIES = "crywolf.policies"  # name = f(game, seed); "name.game" serves one game alone
@@ -121,6 +118,3 @@ class FunctionPolicy(Policy):
 
     def act(self, view: View) -> int:
         return self.game.actions.number(self.choose(view), view.seat)
-
-    def act_batch(self, views: Views) -> Ints:
-        return np.array([self.act(view) for view in views], np.int64)

@@ -82,7 +82,7 @@ class View:
     def as_views(self, key: int) -> "Views":
         """This view for a batched policy, with `key` as its randomness."""
         arrays = self.observation[None].copy(), self.action_mask[None].copy()
-        return Views(self._store, FIRST_ROW, self._seats, *arrays, np.array([key]))
+        return Views(self._store, FIRST_ROW.copy(), self._seats.copy(), *arrays, np.array([key]))
 
     def _sample_into(self, store: Store, seeds: Ints, seen: list[Event]) -> None:
         self.game.engine.sample_games(self._store.memory[0], self.seat, seeds, store.memory)

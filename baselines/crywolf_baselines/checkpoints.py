@@ -12,7 +12,7 @@ import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
 from crywolf_baselines.network import Architecture, Network
-from crywolf_core import Game, make_game
+from crywolf_core import Game
 from crywolf_core.checks import boolean, whole_number
 from crywolf_core.files import write_atomically
 from crywolf_core.options import MAX_HISTORY
@@ -60,20 +60,25 @@ class Checkpoint:
         except (KeyError, TypeError, ValueError) as error:
             raise ValueError(f"{path} has a damaged header: {error}") from None
 
-    def network_for(self, game: Game | None, source: object) -> Network:
+    def network_for(self, game: Game, source: object) -> Network:
         """The network that these weights fit, or a refusal that names `source`."""
-        game = game or make_game(self.game)
-        if (self.game, self.env_version) != (game.name, game.version):
-            trained, wanted = f"{self.game} v{self.env_version}", f"{game.name} v{game.version}"
-            raise ValueError(f"{source} was trained for {trained}, and cannot play {wanted}")
-        if self.layout != layout_digest(game):
-            raise ValueError(f"{source} was trained on another observation layout of {game.name}")
+        check_trained_for(game, self.game, self.env_version, self.layout, source)
         network = Network(game, self.architecture)
         if {name: weight.shape for name, weight in self.weights.items()} != network.shapes():
             raise ValueError(f"{source} has weights that do not fit its own architecture")
         if not all(w.dtype == np.float32 and np.isfinite(w).all() for w in self.weights.values()):
             raise ValueError(f"{source} has weights that are not finite float32 numbers")
         return network
+
+
+def check_trained_for(
+    game: Game, name: object, version: object, layout: object, source: object
+) -> None:
+    trained, wanted = f"{name} v{version}", f"{game.name} v{game.version}"
+    if trained != wanted:
+        raise ValueError(f"{source} was trained for {trained}, and cannot play {wanted}")
+    if layout != layout_digest(game):
+        raise ValueError(f"{source} was trained on another observation layout of {game.name}")
 
 
 def layout_digest(game: Game) -> str:

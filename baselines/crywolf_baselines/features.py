@@ -10,6 +10,7 @@ from crywolf_core.records import Bytes, Floats
 
 LARGEST_INPUT = 4.0
 TOTAL_SCALE = 0.5  # of a sum over a row or a column of pairs
+TABLE_SIZE_SCALE = 0.125
 PAIR_SUMMARIES = 4  # to the observer, from the observer, to everyone, from everyone
 
 
@@ -69,7 +70,7 @@ def _spread(
         for place in range(len(scaled)):
             scaled[place] = min(np.float32(observation[place]) * scale[place], largest)
         _copy(scaled, table[game], table_width)
-        table[game, table_width] = seats / 8
+        table[game, table_width] = seats * TABLE_SIZE_SCALE
         for actor in range(seats):
             _copy(scaled[table_width + actor * seat_width :], rows[game, actor], seat_width)
         rows[game, 0, -1] = 1

@@ -17,6 +17,7 @@ from crywolf_core.events import ACTOR, AMOUNT, DETAIL, KIND, TARGET
 
 Weights = Mapping[str, Any]
 IMPOSSIBLE = -1e9  # as a logit
+_BELIEF_FLOOR = 0.02  # so that no belief alone can rule an action out
 _LEAST_BELIEF = 1e-3  # about half of what an observation's byte can tell from 0
 
 
@@ -150,7 +151,7 @@ class Network:
         aim, width = layer("context_to_aim", context), self.architecture.width
         counts_for = aim[:, width:].reshape(count, len(self.game.belief_names), -1)
         aimed = layer("aimed", ops.relu(layer("aim", seats) + aim[:, None, :width]))
-        aimed = aimed + ops.log(beliefs + 0.02) @ counts_for
+        aimed = aimed + ops.log(beliefs + _BELIEF_FLOOR) @ counts_for
         logits = ops.join([layer("plain", context), aimed.reshape(count, -1)])
         return Outputs(logits, belief_logits, context, seats)
 

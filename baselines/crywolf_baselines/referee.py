@@ -195,9 +195,6 @@ class Referee:
 
 
 def _choose(policy: Policy, views: Views) -> Ints:
-    if type(policy).act_batch is Policy.act_batch:  # whose `act` may give an action's name
-        number = views.game.actions.number
-        return np.array([number(policy.act(view), view.seat) for view in views], np.int64)
     # A copy, as the policy may reuse its array.
     return integer_vector("its actions", policy.act_batch(views), len(views)).copy()
 

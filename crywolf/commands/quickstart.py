@@ -8,7 +8,7 @@ import typer
 from crywolf.arguments import Settings, assignments
 from crywolf_core import game_names, load_policy
 from crywolf_core.checks import one_of
-from crywolf_core.files import require
+from crywolf_core.extras import require
 
 if TYPE_CHECKING:
     from crywolf_core import Game
@@ -30,10 +30,9 @@ def quickstart(
     from crywolf_training.run_folder import RunFolder
 
     curves = require("crywolf_training.curves", "train")
+    names = [name for name in game_names() if (bundled_configs() / f"{name}.yaml").exists()]
     runs = []
-    for name in (
-        [one_of("--game", game, game_names())] if game else sorted(game_names(), reverse=True)
-    ):
+    for name in [one_of("--game", game, names)] if game else sorted(names, reverse=True):
         config = load_config(bundled_configs() / f"{name}.yaml", assignments("--set", settings))
         folder = unused_folder(name) if out is None else out if game else out / name
         RunFolder(folder).check_unused()
@@ -65,7 +64,7 @@ def _scores(table: "Game", folder: Path, games: int) -> list[str]:
         "  against     score    par    gain  95% interval",
     ]
     for against in OPPONENTS:
-        result = evaluate(str(folder), table, against, headline_seats(table), games)
+        result = evaluate(folder, table, against, headline_seats(table), games)
         low, high = result.gain_ci95
         figures = f"{result.score:6.3f} {result.par:6.3f}  {result.gain:+.3f}"
         lines.append(f"  {against:<10} {figures}  {low:+.3f} to {high:+.3f}")

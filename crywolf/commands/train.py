@@ -1,12 +1,13 @@
 """`crywolf train`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from crywolf.arguments import Settings, assignments
-from crywolf_core.files import require
+from crywolf_core.extras import require
 
 
 def train(
@@ -47,5 +48,5 @@ def train(
     else:
         require("crywolf_training.sb3.train", "sb3").train(checked, out)
     print(
-        f"The policy is in {out}. Try: crywolf eval {out} --game {checked.game} --against heuristic"
+        f"The policy is in {out}. Try: crywolf eval {os.path.join(out, '')} --game {checked.game} --against heuristic"
     )

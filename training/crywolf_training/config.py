@@ -19,6 +19,7 @@ MAX_GAMES_AN_ITERATION = 65_536
 Config = TypeVar("Config", bound=BaseModel)
 Count = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(ge=0)]
+Positive = Annotated[float, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Width = Annotated[int, Field(ge=1, le=MAX_WIDTH)]
 
@@ -96,13 +97,16 @@ class RunConfig(Strict):
             raise ValueError(str(error)) from None  # pydantic reports only these
 
 
-class NetworkConfig(Strict):
+class NetworkSizes(Strict):
     width: Width = Architecture.width
     """The size of each seat's hidden row."""
     context: Width = Architecture.context
     """The size of the table's."""
     gates: Width = Architecture.gates
     """The ways in which a seat's deeds are weighted by who their other party is."""
+
+
+class NetworkConfig(NetworkSizes):
     beliefs: bool = False
     """Give it the exact posterior as an input."""
     history: Annotated[int, Field(ge=0, le=MAX_HISTORY)] = 0
@@ -135,6 +139,11 @@ class LeagueConfig(Strict):
     max_snapshots: Annotated[int, Field(ge=1, le=1000)] = 12
     """The oldest is dropped beyond this."""
 
+    @field_validator("seats")
+    @classmethod
+    def _any_case(cls, name: str) -> str:
+        return name.strip().lower()
+
     @model_validator(mode="after")
     def _someone_to_play(self) -> Self:
         if self.self_play + self.snapshots + sum(self.opponents.values()) == 0:
@@ -151,7 +160,34 @@ class EvaluationConfig(Strict):
     """The opponents."""
 
 
-class PPOConfig(RunConfig):
+class TrainerConfig(RunConfig):
+    """What both trainers take."""
+
+    learning_rate: Positive = 2e-3
+    """Adam's, falling evenly to a fiftieth of this."""
+    gae_lambda: Share = 0.9
+    """There is no gamma: with a discount, a winner gains by dying early and a loser by stalling."""
+    ent_coef: Amount = 0.01
+    """The entropy bonus at the start."""
+    final_ent_coef: Amount = 0.01
+    """And at the end."""
+    vf_coef: Amount = 0.5
+    """The weight of the critic's loss."""
+    max_grad_norm: Positive = 0.5
+    """Gradients are clipped to this."""
+    shaping: Amount = 0.0
+    """Add this times the seat's points less the table's mean, as they are scored."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where gradients are taken. `auto` takes a GPU if there is one."""
+    evaluation: EvaluationConfig = EvaluationConfig()
+
+    @field_validator("device", mode="before")
+    @classmethod
+    def _device_in_any_case(cls, name: Any) -> Any:
+        return name.lower() if isinstance(name, str) else name
+
+
+class PPOConfig(TrainerConfig):
     steps: Count = 5_000_000
     """The learner's decisions in the whole run, not counting forced ones."""
     table_sizes: list[int] = []
@@ -162,47 +198,25 @@ class PPOConfig(RunConfig):
     """Decisions a gradient step, over all workers."""
     update_epochs: Count = 1
     """Passes over each iteration's decisions."""
-    learning_rate: Annotated[float, Field(gt=0)] = 2e-3
-    """Adam's, falling evenly to a fiftieth of this."""
-    gae_lambda: Share = 0.9
-    """There is no gamma: with a discount, a winner gains by dying early and a loser by stalling."""
-    clip_coef: Annotated[float, Field(gt=0)] = 0.2
+    clip_coef: Positive = 0.2
     """PPO's clip."""
-    ent_coef: Amount = 0.01
-    """The entropy bonus at the start."""
-    final_ent_coef: Amount = 0.01
-    """And at the end."""
-    vf_coef: Amount = 0.5
-    """The weight of the critic's loss."""
     belief_coef: Amount = 0.5
     """The weight of the belief head's log-loss."""
     kl_coef: Amount = 0.0
     """The weight of the KL divergence from a slowly moving copy."""
     slow_copy_rate: Share = 0.02
     """How far that copy moves toward the learner each iteration."""
-    max_grad_norm: Annotated[float, Field(gt=0)] = 0.5
-    """Gradients are clipped to this."""
-    shaping: Amount = 0.0
-    """Add this times the seat's points less the table's mean, as they are scored."""
     start_from: str | None = None
     """A checkpoint whose weights to start with."""
     workers: Annotated[int, Field(ge=1, le=256)] = 1
     """Data-parallel processes, a core each. Under torchrun, its ranks are the workers."""
-    device: Literal["auto", "cpu", "cuda"] = "auto"
-    """Where gradients are taken. `auto` takes a GPU if there is one."""
     network: NetworkConfig = NetworkConfig()
     imitation: ImitationConfig = ImitationConfig()
     league: LeagueConfig = LeagueConfig()
-    evaluation: EvaluationConfig = EvaluationConfig()
-
-    @field_validator("device", mode="before")
-    @classmethod
-    def _device_in_any_case(cls, name: Any) -> Any:
-        return name.lower() if isinstance(name, str) else name
 
     @model_validator(mode="after")
     def _fits_the_game(self) -> Self:
-        one_of("trainer", self.trainer, ("ppo", "sb3"))
+        one_of("trainer", self.trainer, ("ppo",))  # `crywolf train` sends sb3 to its own model
         one_of("league.seats", self.league.seats, ("mixed", "one", *self.make_game().sides))
         for key, own in (("observe_beliefs", "beliefs"), ("observe_history", "history")):
             if self.options.get(key):
@@ -227,7 +241,7 @@ def find_config(name: str | Path) -> Path:
     if path.is_file():
         return path
     bundled = {config.stem: config for config in sorted(bundled_configs().glob("*.yaml"))}
-    if path.stem in bundled and path.parent in (Path(), Path("configs")):
+    if path.stem in bundled and path in (Path(path.stem), Path("configs", f"{path.stem}.yaml")):
         return bundled[path.stem]
     raise ValueError(f"{path} is no file and no bundled config; {suggestion(path.stem, bundled)}")
 
@@ -242,13 +256,17 @@ def read_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> dic
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     for dotted, value in (overrides or {}).items():
-        *sections, key = dotted.split(".")
+        *sections, key = dotted.lower().split(".", 2)
+        if len(sections) == 2:  # a policy's name, whose letter case and dots matter
+            key = dotted[-len(key) :]
         level = settings
         for section in sections:
             inner = level.get(section) or {}
             if not isinstance(inner, Mapping):
                 raise ValueError(f"cannot set {dotted}: {section} has no keys")
-            level[section] = level = {k: v for k, v in inner.items() if str(k).lower() != key}
+            level[section] = level = {
+                k: v for k, v in inner.items() if str(k).lower() != key.lower()
+            }
         level[key] = value
     return settings
 

@@ -11,7 +11,13 @@ import onnxruntime
 import torch
 
 from crywolf_baselines.checkpoints import layout_digest
-from crywolf_baselines.features import LARGEST_INPUT, TOTAL_SCALE, Features, Inputs
+from crywolf_baselines.features import (
+    LARGEST_INPUT,
+    TABLE_SIZE_SCALE,
+    TOTAL_SCALE,
+    Features,
+    Inputs,
+)
 from crywolf_baselines.network import IMPOSSIBLE, Network
 from crywolf_baselines.network_policy import NetworkPolicy
 from crywolf_core import Views
@@ -58,7 +64,7 @@ def _inputs(features: Features, observations: torch.Tensor) -> Inputs:
     ]
     both_ways = torch.cat([pairs.permute(0, 1, 3, 2), pairs.permute(0, 2, 3, 1)], 2)
     return Inputs(
-        torch.cat([table, 0 * table[:, :1] + num_seats / 8], -1),
+        torch.cat([table, 0 * table[:, :1] + num_seats * TABLE_SIZE_SCALE], -1),
         torch.cat([seats, *summaries, is_observer], -1),
         both_ways.flatten(1, 2),
         parts["beliefs"].of(observations) / CERTAIN if "beliefs" in parts else None,
@@ -67,7 +73,7 @@ def _inputs(features: Features, observations: torch.Tensor) -> Inputs:
 
 
 def export_onnx(policy: NetworkPolicy, path: Path) -> float:
-    """Write the model for the policy's table size, and return its largest error on real positions."""
+    """Write the model for the policy's table size. Returns its largest error in real games."""
     game, views = policy.game, _positions(policy)
     feed = dict(zip(INPUTS, (views.observations, views.action_masks), strict=True))
     traced = io.BytesIO()

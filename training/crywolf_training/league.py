@@ -63,7 +63,7 @@ class League:
 
     def _learner_seats(self, batch: Batch, rng: np.random.Generator) -> Bools:
         games, players, sides = len(batch), batch.game.num_players, batch.game.sides
-        wanted = self.config.seats.lower()
+        wanted = self.config.seats
         held: Bools = rng.integers(players, size=(games, 1)) == np.arange(players)
         if wanted in sides:
             held = batch.starting_sides() == sides.index(wanted)

@@ -12,8 +12,7 @@ from crywolf_training.config import PPOConfig
 from crywolf_training.model import as_tensors, named_weights
 from crywolf_training.ranks import Ranks
 from crywolf_training.rollouts import Experience
-
-FINAL_LEARNING_RATE = 0.02  # as a share of the first
+from crywolf_training.routines import FINAL_LEARNING_RATE
 
 
 class Learner:

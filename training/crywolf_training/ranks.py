@@ -5,6 +5,7 @@ import datetime
 import multiprocessing
 import os
 import socket
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -89,8 +90,10 @@ def _serve(ranks: Ranks, meeting: str, work: Callable[[Ranks], object]) -> None:
     with _group(ranks, meeting):
         try:
             work(ranks)
-        except (ValueError, OSError, KeyboardInterrupt):
-            return  # the first rank meets the same, and reports it
+        except KeyboardInterrupt:
+            return  # the first rank reports it
+        except (ValueError, OSError) as error:
+            print(f"crywolf: worker {ranks.rank}: {error}", file=sys.stderr)
         except RuntimeError as error:
             if "Connection" not in str(error):  # else the first rank has gone, and said why
                 raise

@@ -7,6 +7,7 @@ import numpy as np
 from crywolf_baselines.network import Network, Weights
 from crywolf_baselines.network_policy import masked_softmax, sample
 from crywolf_core import Batch, Policy, Views
+from crywolf_core.checks import integer_vector, whole_numbers
 from crywolf_core.compiler import kernel
 from crywolf_core.records import Bools, Bytes, Floats, Ints, Mask
 from crywolf_core.view import observer_first
@@ -60,7 +61,9 @@ class Rollout:
             for holder in np.unique(holders).tolist():
                 theirs = holders == holder
                 choose = self._decide if holder == LEARNER else seating.policies[holder].act_batch
-                actions[theirs] = choose(batch.views(live[theirs]))
+                actions[theirs] = integer_vector(
+                    "a policy's actions", choose(batch.views(live[theirs])), int(theirs.sum())
+                )
             batch.step(actions, live)
             live = live[batch.current_players[live] != NOBODY]
         if not self._decisions:
@@ -89,7 +92,10 @@ class Rollout:
         outputs = network.forward(self.weights, network.features(observations))
         values = network.value(self.weights, outputs, truth.astype(np.float32))
         chances = masked_softmax(outputs.logits, views.action_masks)
-        actions = self.teacher.act_batch(views) if self.teacher else sample(chances, views.keys)
+        actions = sample(chances, views.keys)
+        if self.teacher:
+            taught, last = self.teacher.act_batch(views), network.game.num_actions - 1
+            actions = whole_numbers("the teacher's actions", taught, 0, last, len(views))
         log_probs = np.log(chances[each, actions] + np.float32(1e-30))
         earned, trajectories = (
             self._earned(rows)[each, seats],

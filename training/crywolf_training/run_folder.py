@@ -10,7 +10,8 @@ from typing import Any
 import yaml
 
 from crywolf_baselines.network_policy import POLICY_FILE
-from crywolf_core.files import require, write_atomically
+from crywolf_core.extras import require
+from crywolf_core.files import read_document, write_atomically
 from crywolf_training.config import RunConfig, read_settings, validated
 
 RUN_FORMAT, RUN_VERSION = "crywolf-run", 1
@@ -36,9 +37,9 @@ class RunFolder:
 
     def check_unused(self) -> None:
         if not self.is_unused():
-            raise ValueError(
-                f"{self.path} is not empty; choose another --out, or continue it with --resume"
-            )
+            resuming = f", or go on with: crywolf train {self.config} --resume"
+            advice = "choose another --out" + resuming * self.trainer_state.exists()
+            raise ValueError(f"{self.path} is not empty; {advice}")
 
     def create(self, config: RunConfig) -> None:
         """Begin a run here, refusing a folder that holds anything."""
@@ -55,6 +56,11 @@ class RunFolder:
             raise ValueError(f"the run in {self.path} was begun with another {', '.join(changed)}")
         if not self.about.exists():
             self._describe(config)
+        about = read_document(self.about)
+        if not isinstance(about, dict) or about.get("format_version") not in range(
+            1, RUN_VERSION + 1
+        ):
+            raise ValueError(f"{self.about} is damaged, or from a newer crywolf; upgrade it")
 
     def log(self, steps: int, figures: Mapping[str, float]) -> None:
         """Add a line to `metrics.jsonl`, and the same figures to TensorBoard."""

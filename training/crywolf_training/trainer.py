@@ -14,9 +14,8 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 
-from crywolf_baselines.arena import evaluate, headline_seats
+from crywolf_baselines.arena import headline_seats
 from crywolf_baselines.checkpoints import Checkpoint, read_tensors, write_tensors
 from crywolf_baselines.network import Network
 from crywolf_baselines.network_policy import NetworkPolicy
@@ -28,11 +27,11 @@ from crywolf_training.model import TorchOps, first_weights, flat_weights, named_
 from crywolf_training.ppo import Learner
 from crywolf_training.ranks import Ranks, joined_ranks, launched_rank
 from crywolf_training.rollouts import Rollout
+from crywolf_training.routines import gains, one_core
 from crywolf_training.run_folder import RunFolder
 
 STATE_FORMAT, STATE_VERSION = "crywolf-trainer", 1
 SAVE_EVERY_SECONDS = 5
-EVALUATION_SEED = 1692
 
 Report = Callable[[int, dict[str, float]], None]
 
@@ -54,15 +53,8 @@ def train(
 
 
 def _work(config: PPOConfig, out: Path, report: Report | None, ranks: Ranks) -> None:
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)  # the matrices are small: a core a worker is much faster
-    torch.set_flush_denormal(True)
-    try:
-        with threadpool_limits(1), contextlib.closing(RunFolder(out)) as folder:
-            Trainer(config, folder, ranks).run(report)
-    finally:
-        torch.set_flush_denormal(False)
-        torch.set_num_threads(threads)
+    with one_core(), contextlib.closing(RunFolder(out)) as folder:
+        Trainer(config, folder, ranks).run(report)
 
 
 class Trainer:
@@ -140,16 +132,10 @@ class Trainer:
         }
 
     def _evaluate(self) -> dict[str, float]:
-        game, figures = self.config.make_game(), {}
+        game = self.config.make_game()
         policy = NetworkPolicy(self.network, self._checkpoint().weights)
-        seats = self.config.league.seats.lower().replace("mixed", headline_seats(game))
-        for name, against in self.examiners.items():
-            result = evaluate(
-                policy, game, against, seats, self.config.evaluation.games, EVALUATION_SEED
-            )
-            figures[f"gain/{name}"] = result.gain
-            figures[f"gain_low/{name}"], figures[f"gain_high/{name}"] = result.gain_ci95
-        return figures
+        seats = self.config.league.seats.replace("mixed", headline_seats(game))
+        return gains(policy, game, self.examiners, seats, self.config.evaluation.games)
 
     def _first_weights(self) -> Floats:
         if self.config.start_from is None:

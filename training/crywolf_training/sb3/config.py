@@ -1,32 +1,21 @@
 """The config of the Stable-Baselines3 trainer."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
-from crywolf_baselines.network import Architecture
 from crywolf_training.config import (
     MAX_GAMES_AN_ITERATION,
     Amount,
     Count,
-    EvaluationConfig,
-    RunConfig,
+    NetworkSizes,
+    Positive,
     Share,
     Strict,
-    Width,
+    TrainerConfig,
 )
 
 MAX_ROLLOUT_BYTES = 8 * 2**30
-Positive = Annotated[float, Field(gt=0)]
-
-
-class SB3NetworkConfig(Strict):
-    width: Width = Architecture.width
-    """The size of each seat's hidden row."""
-    context: Width = Architecture.context
-    """The size of the table's."""
-    gates: Width = Architecture.gates
-    """The ways in which a seat's deeds are weighted by who their other party is."""
 
 
 class SB3LeagueConfig(Strict):
@@ -46,7 +35,7 @@ class SB3LeagueConfig(Strict):
         return self
 
 
-class SB3Config(RunConfig):
+class SB3Config(TrainerConfig):
     trainer: Literal["sb3"] = "sb3"
     """`sb3`."""
     steps: Count = 2_000_000
@@ -59,34 +48,12 @@ class SB3Config(RunConfig):
     """Decisions a gradient step."""
     n_epochs: Count = 1
     """Passes over each rollout."""
-    learning_rate: Positive = 2e-3
-    """Adam's, falling evenly to a fiftieth of this."""
     gamma: Share = 1.0
     """With a discount, a winner gains by dying early and a loser by stalling."""
-    gae_lambda: Share = 0.9
-    """The advantage estimator's."""
     clip_range: Positive = 0.2
     """PPO's clip."""
-    ent_coef: Amount = 0.01
-    """The entropy bonus at the start."""
-    final_ent_coef: Amount = 0.01
-    """And at the end."""
-    vf_coef: Amount = 0.5
-    """The weight of the critic's loss."""
-    max_grad_norm: Positive = 0.5
-    """Gradients are clipped to this."""
-    shaping: Amount = 0.0
-    """Add this times the seat's points less the table's mean, as they are scored."""
-    device: Literal["auto", "cpu", "cuda"] = "auto"
-    """Where the network runs. `auto` takes a GPU if there is one."""
-    network: SB3NetworkConfig = SB3NetworkConfig()
+    network: NetworkSizes = NetworkSizes()
     league: SB3LeagueConfig = SB3LeagueConfig()
-    evaluation: EvaluationConfig = EvaluationConfig()
-
-    @field_validator("device", mode="before")
-    @classmethod
-    def _device_in_any_case(cls, name: Any) -> Any:
-        return name.lower() if isinstance(name, str) else name
 
     @model_validator(mode="after")
     def _sound_rollout(self) -> Self:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from crywolf_baselines.checkpoints import layout_digest
+from crywolf_baselines.checkpoints import check_trained_for, layout_digest
 from crywolf_baselines.network_policy import masked_softmax, sample
 from crywolf_core import Game, Policy, Views
-from crywolf_core.files import require
+from crywolf_core.extras import require
 from crywolf_core.one_seat import observation_scale
 from crywolf_core.records import Ints
 
@@ -87,14 +87,7 @@ def _check_stamp(stamp: Any, game: Game, path: Path) -> None:
         raise ValueError(
             f"{path} has format version {stamp.get('format_version')}; upgrade crywolf"
         )
-    trained, wanted = (
-        f"{stamp.get('game')} v{stamp.get('env_version')}",
-        f"{game.name} v{game.version}",
-    )
-    if trained != wanted:
-        raise ValueError(f"{path} was trained for {trained}, and cannot play {wanted}")
-    if stamp.get("layout") != layout_digest(game):
-        raise ValueError(f"{path} was trained on another observation layout of {game.name}")
+    check_trained_for(game, stamp.get("game"), stamp.get("env_version"), stamp.get("layout"), path)
 
 
 def _rebuild(data: dict[str, Any], weights: Any, path: Path) -> Any:

@@ -14,22 +14,19 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import LinearSchedule
-from threadpoolctl import threadpool_limits
 
-from crywolf_baselines.arena import evaluate
 from crywolf_baselines.network_policy import SB3_FILE
 from crywolf_core import Game, Policy, Views, load_policy
 from crywolf_core.files import write_atomically
 from crywolf_core.records import Ints
 from crywolf_training.league import training_opponent
+from crywolf_training.routines import FINAL_LEARNING_RATE, gains, one_core
 from crywolf_training.run_folder import RunFolder
 from crywolf_training.sb3.config import SB3Config
 from crywolf_training.sb3.policy import STAMP, stamp_of
 from crywolf_training.sb3.seat_policy import SeatPolicy
 from crywolf_training.sb3.vec_env import SeatVecEnv
-from crywolf_training.trainer import EVALUATION_SEED
 
-FINAL_LEARNING_RATE = 1 / 50  # of the first
 SAVE_EVERY_SECONDS = 10
 
 
@@ -54,18 +51,12 @@ def train(config: SB3Config, out: Path) -> RunFolder:
         raise ValueError("device is cuda, but torch finds no GPU")
     run = Run(config, folder)  # refuses a bad opponent before anything is written
     folder.create(config)
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)  # the matrices are small
-    torch.set_flush_denormal(True)
     try:
-        with threadpool_limits(1), contextlib.closing(folder):
+        with one_core(), contextlib.closing(folder):
             run.learner.learn(config.steps, run, log_interval=sys.maxsize)
     except KeyboardInterrupt:
         run.save()
         raise
-    finally:
-        torch.set_flush_denormal(False)
-        torch.set_num_threads(threads)
     return folder
 
 
@@ -135,13 +126,15 @@ class Run(BaseCallback):
         self._logged_steps = steps
 
     def _evaluate(self, steps: int, seconds: float) -> dict[str, float]:
-        policy, games, figures = self._snapshot(), self.config.evaluation.games, {}
-        for name, against in self.examiners.items():
-            result = evaluate(policy, self.game, against, "one", games, EVALUATION_SEED)
-            figures[f"gain/{name}"] = result.gain
-            figures[f"gain_low/{name}"], figures[f"gain_high/{name}"] = result.gain_ci95
-            line = f"{steps:>12,} steps, {seconds:4.0f} s: gain {result.gain:+.3f} against {name}"
-            print(line, file=sys.stderr)
+        figures = gains(
+            self._snapshot(), self.game, self.examiners, "one", self.config.evaluation.games
+        )
+        for name in self.examiners:
+            gain = figures[f"gain/{name}"]
+            print(
+                f"{steps:>12,} steps, {seconds:4.0f} s: gain {gain:+.3f} against {name}",
+                file=sys.stderr,
+            )
         return figures
 
 
