@@ -47,6 +47,5 @@ def train(
         raise ValueError("--resume continues only runs of the ppo trainer, not of sb3")
     else:
         require("crywolf_training.sb3.train", "sb3").train(checked, out)
-    print(
-        f"The policy is in {out}. Try: crywolf eval {os.path.join(out, '')} --game {checked.game} --against heuristic"
-    )
+    name = os.path.join(out, "")  # with the slash, it cannot be taken for a bot's name
+    print(f"The policy is in {out}. Try: crywolf eval {name} --game {checked.game}")
