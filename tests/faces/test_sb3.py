@@ -19,11 +19,11 @@ from crywolf_baselines.arena import evaluate
 from crywolf_core import game_names, load_policy, make_game
 from crywolf_core.one_seat import observation_scale
 from crywolf_training.config import find_config, read_settings, validated
+from crywolf_training.routines import EVALUATION_SEED
 from crywolf_training.sb3.config import SB3Config
 from crywolf_training.sb3.seat_policy import SeatPolicy
 from crywolf_training.sb3.train import train
 from crywolf_training.sb3.vec_env import SeatVecEnv
-from crywolf_training.trainer import EVALUATION_SEED
 
 each_game = pytest.mark.parametrize("name", game_names())
 TINY = {"steps": 256, "num_envs": 8, "n_steps": 8, "batch_size": 32, "evaluation.times": 1}
