@@ -1,16 +1,20 @@
-"""Rewrite the tables on the games' pages from the code: `python docs/generate_tables.py`.
+"""Rewrite the tables of the manual from the code: `python docs/generate_tables.py`.
 
 A table lies between the lines `<!-- table: NAME -->` and `<!-- end -->`.
 """
 
 import dataclasses
 import importlib
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from crywolf_core import Game, make_game
 from crywolf_core.compiler import Code
+from crywolf_training.config import PPOConfig
 
 Row = Sequence[object]
 
@@ -79,6 +83,17 @@ def numberings(game: Game) -> Iterator[Row]:
             yield name.lower(), int(codes[0]), code(*(each.label for each in codes))
 
 
+def config(model: type[BaseModel] = PPOConfig, section: str = "") -> Iterator[Row]:
+    if not section:
+        yield "key", "default", "meaning"
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            yield from config(type(field.default), f"{name}.")
+        else:
+            default = "" if field.is_required() else code(json.dumps(field.default))
+            yield code(section + name), default, field.description
+
+
 TABLES = {table.__name__: table for table in (options, sizes, observation, actions, events)}
 TABLES["numberings"] = numberings
 
@@ -107,12 +122,15 @@ def page_of(name: str) -> Path:
 
 
 def current_page(name: str) -> str:
-    """A game's page, with its tables as the code has them now."""
-    game = make_game(name)
+    """A page, with its tables as the code has them now."""
+
+    def table(kind: str) -> str:
+        return markdown(config() if kind == "config" else TABLES[kind](make_game(name)))
+
     text = page_of(name).read_text(encoding="utf-8")
-    return _TABLE.sub(lambda found: found[1] + markdown(TABLES[found[2]](game)) + found[3], text)
+    return _TABLE.sub(lambda found: found[1] + table(found[2]) + found[3], text)
 
 
 if __name__ == "__main__":
-    for name in EVENTS:
+    for name in (*EVENTS, "training"):
         page_of(name).write_text(current_page(name), encoding="utf-8")

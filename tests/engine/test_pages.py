@@ -21,5 +21,10 @@ def test_the_tables_are_current(name):
     assert set(re.findall(r"<!-- table: (\w+)", page(name))) == set(GENERATOR["TABLES"])
 
 
+def test_the_table_of_config_keys_is_current():
+    assert page("training") == GENERATOR["current_page"]("training")
+    assert "`league.self_play`" in page("training")
+
+
 def test_the_pages_have_the_same_headings():
     assert len({tuple(re.findall(r"(?m)^## .*", page(name))) for name in game_names()}) == 1

@@ -1,0 +1,50 @@
+"""Files that a release wrote must always open. Never regenerate these."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+
+from crywolf_baselines import load
+from crywolf_baselines.checkpoints import Checkpoint
+from crywolf_core import make_game
+from crywolf_training.config import load_config
+from crywolf_training.trainer import train
+
+FORMATS = Path(__file__).parents[1] / "formats"
+RUN = FORMATS / "run-v1"
+
+
+def test_a_version_1_config_means_what_it_did():
+    config = load_config(RUN / "config.yaml")
+    assert (config.game, config.steps, config.network.width) == ("wolf", 600, 4)
+    assert config.league.opponents == {"heuristic": 1.0}
+
+
+def test_a_version_1_checkpoint_plays_as_its_export_does():
+    game = make_game("wolf")
+    views = game.batch(8, seed=0).views()
+    session = onnxruntime.InferenceSession(
+        FORMATS / "onnx-v1.onnx", providers=["CPUExecutionProvider"]
+    )
+    feed = {"observation": views.observations, "action_mask": views.action_masks}
+    exported = session.run(["probabilities"], feed)[0]
+    np.testing.assert_allclose(load(RUN, game).probabilities(views), exported, atol=1e-5)
+
+
+def test_a_version_1_run_that_was_stopped_resumes(tmp_path):
+    folder = shutil.copytree(RUN, tmp_path / "run")
+    run = train(load_config(folder / "config.yaml"), folder, resume=True)
+    stored = [json.loads(line) for line in (RUN / "metrics.jsonl").read_text().splitlines()]
+    assert run.read_metrics()[: len(stored)] == stored
+    assert stored[-1]["steps"] < 600 <= Checkpoint.load(run.policy).origin["steps"]
+
+
+def test_a_newer_run_is_refused(tmp_path):
+    folder = shutil.copytree(RUN, tmp_path / "run")
+    (folder / "run.json").write_text('{"format": "crywolf-run", "format_version": 99}')
+    with pytest.raises(ValueError, match="newer"):
+        train(load_config(folder / "config.yaml"), folder, resume=True)
