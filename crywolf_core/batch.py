@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from crywolf_core.chance import Stream, checked_seed, game_seeds, mix, mix_each
 from crywolf_core.checks import boolean, integer_vector, whole_number, whole_numbers
+from crywolf_core.compiler import kernel
 from crywolf_core.loops import draw_actions, first_illegal
 from crywolf_core.primitives import LOW_63_BITS
 from crywolf_core.records import Bools, Bytes, Floats, Ints, Mask
@@ -212,9 +213,10 @@ class Batch:
         return self._all if rows is None else whole_numbers("rows", rows, 0, self.size - 1)
 
     def _distinct_rows(self, rows: ArrayLike | None) -> Ints:
-        chosen = self._rows(rows)
-        ordered = rows is None or (chosen[1:] > chosen[:-1]).all()
-        if not ordered and len(np.unique(chosen)) < len(chosen):
+        if rows is None:
+            return self._all
+        chosen = integer_vector("rows", rows)
+        if not _rise_within(chosen, self.size) and len(np.unique(self._rows(rows))) < len(chosen):
             raise ValueError("rows must not name a game twice")
         return chosen
 
@@ -228,6 +230,17 @@ class Batch:
                 raise ValueError(f"the action of game {row} must be from 0 to {last}, not {action}")
             name = self.game.actions.name(action, seat)
             raise ValueError(f"{name!r} (action {action}) is illegal for seat {seat} in game {row}")
+
+
+@kernel
+def _rise_within(rows: Ints, size: int) -> bool:
+    """The usual case, which is checked here since a vector env steps hundreds of small subsets."""
+    previous = -1
+    for row in rows:
+        if row <= previous:
+            return False
+        previous = row
+    return previous < size
 
 
 def _read_only(array: Array) -> Array:

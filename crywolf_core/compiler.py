@@ -88,10 +88,7 @@ def _read_module(module: str) -> tuple[bytes, list[str]]:
     source = Path(file).read_bytes() if file else b""
     imports = []
     for parent, names in _IMPORT.findall(source.decode()):
-        if "." in parent:
-            imports.append(parent)
-        else:
-            imports += [f"{parent}.{name}" for name in re.findall(r"\w+", names)]
+        imports += [parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names))]
     return source, imports
 
 

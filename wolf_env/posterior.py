@@ -27,7 +27,6 @@ from wolf_env.observation import marks_part, seat_part, table_part
 HAND_CARDS = np.array([(low, high) for high in range(CARDS) for low in range(high + 1)])
 HANDS = len(HAND_CARDS)
 HAND_IDENTITY = CHARACTER_OF[HAND_CARDS].max(axis=1)
-NO_LIAR = 0  # the observer's own looks are never in doubt, so its row can stand for nobody
 
 # The share of a hand's cards that has each appearance: [advanced, hand, token].
 HAND_LOOKS = (APPEARANCE[:, HAND_CARDS, None] == np.arange(TOKENS)).mean(axis=2).copy()
@@ -40,6 +39,7 @@ _PACKED_HAND = (1 << 4 * HAND_CARDS).sum(axis=1)
 @allocating_kernel
 def likelihoods(observation: Bytes, seats: int) -> Floats:
     """`[story, row, hand]`: the weight of that row's having that hand, given all that was seen."""
+    # Story 0 has no liar: it names row 0, the observer, whose own tokens are never read.
     liars = np.zeros(seats, np.int64)
     stories = 1
     must_be_honest = np.zeros(seats, np.bool_)
