@@ -2,7 +2,7 @@
 format_version: 1
 game: salem
 options: {reward: zero_sum}
-steps: 6_000_000
+steps: 4_500_000
 workers: 2
 games_per_iteration: 512
 belief_coef: 0.2

@@ -1,7 +1,7 @@
 # The quickstart: pure self-play, with no exact beliefs, so the network must learn to deduce.
 format_version: 1
 game: wolf
-steps: 9_000_000
+steps: 7_000_000
 workers: 2
 games_per_iteration: 512
 ent_coef: 0.05
