@@ -31,6 +31,15 @@ HAND_IDENTITY = CHARACTER_OF[HAND_CARDS].max(axis=1)
 # The share of a hand's cards that has each appearance: [advanced, hand, token].
 HAND_LOOKS = (APPEARANCE[:, HAND_CARDS, None] == np.arange(TOKENS)).mean(axis=2).copy()
 
+# Factors for every hand, which is the last axis of each.
+_COPIES = (HAND_CARDS[None] == np.arange(CARDS)[:, None, None]).sum(axis=2)  # [card]
+_ORDERS = 3.0 - _COPIES.max(axis=0)  # in which it can be dealt
+_CARD_SHARE = _COPIES / 2  # [card]
+_AT_MOST = 1.0 * (_COPIES[:, None] <= np.arange(3)[:, None])  # [card, copies]
+_TOKEN_SHARE = HAND_LOOKS.swapaxes(1, 2).copy()  # [advanced, token]
+_UNMASKED_SHARE = 1 - _TOKEN_SHARE[:, Token.UNKNOWN]  # [advanced]
+_IS_SHEPHERD = 1.0 * (np.arange(2)[:, None] == (HAND_IDENTITY == Character.SHEPHERD))  # [no or yes]
+
 # The cards left are packed four bits a kind. The top bit of each shows when one is overdrawn.
 _GUARDS = sum(8 << 4 * card for card in range(CARDS))
 _PACKED_HAND = (1 << 4 * HAND_CARDS).sum(axis=1)
@@ -61,13 +70,10 @@ def likelihoods(observation: Bytes, seats: int) -> Floats:
             _weigh_tokens(
                 observation, seats, row, liars[story], tokens, weights[0, row], weights[story, row]
             )
-            for hand in range(HANDS):
-                is_shepherd = HAND_IDENTITY[hand] == Character.SHEPHERD
-                is_liar = story > 0 and row == liars[story]
-                if (is_liar and not is_shepherd) or (
-                    must_be_honest[row] and is_shepherd and not is_liar
-                ):
-                    weights[story, row, hand] = 0
+            if story > 0 and row == liars[story]:
+                _scale(weights[story, row], _IS_SHEPHERD[1])
+            elif must_be_honest[row]:
+                _scale(weights[story, row], _IS_SHEPHERD[0])
     return weights
 
 
@@ -76,29 +82,31 @@ def _weigh_certain_facts(observation: Bytes, seats: int, row: int, weights: Floa
     """Weigh hands by the cards that the observer saw and the answers that everyone heard."""
     part, own = seat_part(observation, row), seat_part(observation, 0).cards
     deck = DECKS[table_part(observation).summary.advanced, seats]
-    shown = looks = answers = 0
+    shown = 0
     for card in range(CARDS):
         shown += int(part.cards[card])
-        looks += int(part.seen[card])
-    for question in range(QUESTIONS):
-        answers += int(part.player.said_yes[question] | part.player.said_no[question])
     for hand in range(HANDS):
-        low, high = HAND_CARDS[hand, 0], HAND_CARDS[hand, 1]
-        copies = 2 if low == high else 1
-        if shown:
-            possible = part.cards[low] == copies and part.cards[high] == copies
-        else:
-            possible = deck[low] - own[low] >= copies and deck[high] - own[high] >= copies
-            possible &= (part.seen[low] + part.seen[high]) == looks * copies
-        if possible and answers:
-            for question in range(QUESTIONS):
-                denials = (
-                    part.player.said_no if answer(question, low, high) else part.player.said_yes
+        weights[hand] = _ORDERS[hand]
+    for card in range(CARDS):
+        _scale(
+            weights, _AT_MOST[card, part.cards[card] if shown else min(deck[card] - own[card], 2)]
+        )
+        for _ in range(part.seen[card]):
+            _scale(weights, _CARD_SHARE[card])
+    for question in range(QUESTIONS):
+        said_yes = part.player.said_yes[question] == 1
+        if said_yes or part.player.said_no[question]:
+            for hand in range(HANDS):
+                weights[hand] *= (
+                    answer(question, HAND_CARDS[hand, 0], HAND_CARDS[hand, 1]) == said_yes
                 )
-                possible &= denials[question] == 0
-        if possible:
-            # Two kinds can be dealt in two orders, and each look then had an even chance.
-            weights[hand] = 1.0 if low == high else 2.0 / (1 << looks)
+
+
+@kernel
+def _scale(weights: Floats, factors: Floats) -> None:
+    """Weigh all hands at once, which is several times quicker than testing each."""
+    for hand in range(HANDS):
+        weights[hand] *= factors[hand]
 
 
 @kernel
@@ -121,16 +129,14 @@ def _weigh_tokens(
                 cries = int(placed[token])
             else:
                 tokens[token] += placed[token]
-    looks = HAND_LOOKS[table_part(observation).summary.advanced]
+    advanced = table_part(observation).summary.advanced
     for hand in range(HANDS):
-        weight = prior[hand]
-        if weight > 0:
-            for token in range(TOKENS):
-                for _ in range(tokens[token]):
-                    weight *= looks[hand, token]
-            for _ in range(cries):
-                weight *= 1 - looks[hand, Token.UNKNOWN]
-        weights[hand] = weight
+        weights[hand] = prior[hand]
+    for token in range(TOKENS):
+        for _ in range(tokens[token]):
+            _scale(weights, _TOKEN_SHARE[advanced, token])
+    for _ in range(cries):
+        _scale(weights, _UNMASKED_SHARE[advanced])
 
 
 @allocating_kernel

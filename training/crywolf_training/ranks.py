@@ -35,6 +35,10 @@ class Ranks:
             distributed.all_reduce(summed)
         return int(summed)
 
+    def wait_for_all(self) -> None:
+        if self.count > 1:
+            distributed.barrier()
+
     def device(self, wanted: str) -> torch.device:
         if wanted == "cuda" and not torch.cuda.is_available():
             raise ValueError("device is cuda, but torch finds no GPU")

@@ -77,7 +77,7 @@ class Trainer:
         self.seconds = 0.0
 
     def run(self, report: Report | None) -> None:
-        self.ranks.total(0)  # no rank reads the folder before the first has made it
+        self.ranks.wait_for_all()  # no rank reads the folder before the first has made it
         self._restore()
         saved_at = time.monotonic()
         with _deferred_interrupt() as interrupted:
@@ -94,6 +94,7 @@ class Trainer:
                         report(self.steps, figures)
                 if stopping:
                     raise KeyboardInterrupt
+        self.ranks.wait_for_all()  # gloo can abort a process that exits right after an all-reduce
 
     def iterate(self) -> dict[str, float]:
         config, started, before = self.config, time.monotonic(), self.steps
