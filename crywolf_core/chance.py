@@ -7,7 +7,13 @@ import numpy as np
 
 from crywolf_core.checks import whole_number
 from crywolf_core.compiler import Code, kernel
-from crywolf_core.primitives import LOW_63_BITS, reader, wrapping_multiply
+from crywolf_core.primitives import (
+    FLAGS_A_WORD,
+    LOW_63_BITS,
+    count_bits,
+    flags_at,
+    wrapping_multiply,
+)
 from crywolf_core.records import Floats, Ints, Mask, Record, field
 
 
@@ -26,13 +32,6 @@ class Dice(Record):
     """A stream that remembers how far it has been drawn."""
 
     key: int = field(kind=np.int64)
-
-
-class _EightFlags(Record):
-    bits: int = field(kind=np.int64)
-
-
-_eight_flags_at = reader(_EightFlags)
 
 
 def checked_seed(seed: object) -> int:
@@ -121,29 +120,36 @@ def weighted_index(key: int, weights: Floats) -> int:
 
 
 @kernel
-def _count_eight(mask: Mask, start: int) -> int:
-    return wrapping_multiply(_eight_flags_at(mask, start).bits, 0x0101010101010101) >> 56
+def flags_from(flags: Mask, start: int) -> int:
+    """A bit for each of a contiguous array's bytes that is not 0, up to a word from `start` on."""
+    last = len(flags) - FLAGS_A_WORD
+    if last >= 0:
+        return flags_at(flags, min(start, last)) >> max(start - last, 0)
+    bits = 0
+    for place in range(start, len(flags)):
+        bits |= int(flags[place] != 0) << place - start
+    return bits
 
 
 @kernel
 def random_legal_action(key: int, mask: Mask) -> int:
-    """An even draw among a contiguous mask's ones, counted eight at a time; 0 if it has none."""
-    whole = len(mask) - len(mask) % 8
+    """An even draw among a contiguous mask's ones; 0 if it has none."""
     count = 0
-    for start in range(0, whole, 8):
-        count += _count_eight(mask, start)
-    for action in range(whole, len(mask)):
-        count += int(mask[action])
+    for start in range(0, len(mask), FLAGS_A_WORD):
+        count += count_bits(flags_from(mask, start))
+    if count == 0:
+        return 0
     # No loop stops early, for a branch that cannot be foreseen costs more than the rest of it.
     place, action, skipped, running = below(key, count), 0, 0, 0
-    for start in range(0, whole, 8):
-        running += _count_eight(mask, start)
+    for start in range(0, len(mask), FLAGS_A_WORD):
+        running += count_bits(flags_from(mask, start))
         if running <= place:
-            action, skipped = start + 8, running
-    for later in range(action, min(action + 8, len(mask))):
-        skipped += int(mask[later])
-        action += int(skipped <= place)
-    return action if count else 0
+            action, skipped = start + FLAGS_A_WORD, running
+    flags, within, half = flags_from(mask, action), 0, FLAGS_A_WORD // 2
+    while half:
+        within += half * int(skipped + count_bits(flags & (1 << within + half) - 1) <= place)
+        half //= 2
+    return action + within
 
 
 @kernel

@@ -16,6 +16,7 @@ AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 LOW_63_BITS = 2**63 - 1
 CACHE_LINE = 64
+FLAGS_A_WORD = 32
 
 
 def _compiled_as(definition: Callable[..., Any]) -> Callable[[Function], Function]:
@@ -86,6 +87,47 @@ def _multiply(_typing: Any, left: Any, right: Any) -> Any:
 @_compiled_as(_multiply)
 def wrapping_multiply(left: int, right: int) -> int:
     return int(left) * int(right) & LOW_63_BITS
+
+
+def _count_ones(_typing: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda _context, builder, _, given: builder.ctpop(*given)
+
+
+@_compiled_as(_count_ones)
+def count_bits(bits: int) -> int:
+    """The ones in a number that is not negative."""
+    return int(bits).bit_count()
+
+
+def _count_low_zeros(_typing: Any, bits: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.and_(builder.cttz(*arguments, cgutils.true_bit), arguments[0].type(63))
+
+    return types.int64(types.int64), emit
+
+
+@_compiled_as(_count_low_zeros)
+def lowest_bit(bits: int) -> int:
+    """The place of the lowest one in a number that has one."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+def _compare(_typing: Any, memory: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        run = ir.VectorType(ir.IntType(8), FLAGS_A_WORD)
+        address = builder.bitcast(
+            _address(context, builder, signature, arguments), run.as_pointer()
+        )
+        flags = builder.icmp_unsigned("!=", builder.load(address, align=1), run(None))
+        return builder.zext(builder.bitcast(flags, ir.IntType(FLAGS_A_WORD)), ir.IntType(64))
+
+    return types.int64(memory, types.intp), emit
+
+
+@_compiled_as(_compare)
+def flags_at(memory: Any, offset: int) -> int:
+    """A bit for each of the `FLAGS_A_WORD` bytes from `offset` on that is not 0."""
+    return sum(1 << place for place in range(FLAGS_A_WORD) if memory[offset + place])
 
 
 def _prefetch(_typing: Any, memory: Any, offset: Any) -> Any:

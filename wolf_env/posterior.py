@@ -9,6 +9,7 @@ Seats here are the observation's rows.
 import numpy as np
 
 from crywolf_core.compiler import allocating_kernel, kernel
+from crywolf_core.primitives import lowest_bit
 from crywolf_core.records import Bytes, Floats, Ints
 from wolf_env.cards import (
     APPEARANCE,
@@ -40,9 +41,11 @@ _TOKEN_SHARE = HAND_LOOKS.swapaxes(1, 2).copy()  # [advanced, token]
 _UNMASKED_SHARE = 1 - _TOKEN_SHARE[:, Token.UNKNOWN]  # [advanced]
 _IS_SHEPHERD = 1.0 * (np.arange(2)[:, None] == (HAND_IDENTITY == Character.SHEPHERD))  # [no or yes]
 
-# The cards left are packed four bits a kind. The top bit of each shows when one is overdrawn.
-_GUARDS = sum(8 << 4 * card for card in range(CARDS))
+# The cards left are packed four bits a kind, and a set of hands has a bit for each.
 _PACKED_HAND = (1 << 4 * HAND_CARDS).sum(axis=1)
+_HANDS_WITHIN = (_COPIES[:, None] <= np.arange(16)[:, None]) @ (
+    1 << np.arange(HANDS)
+)  # [card, left]
 
 
 @allocating_kernel
@@ -149,63 +152,70 @@ def weigh_deals(observation: Bytes, weights: Floats) -> Floats:
     deck = DECKS[table_part(observation).summary.advanced, seats]
     # A count of cards left has a packed form, and a dense number under which its sums are kept.
     strides = np.empty(CARDS, np.int64)
-    counts, full = 1, _GUARDS
+    counts, full = 1, 0
     for card in range(CARDS):
         strides[card] = counts
         counts *= int(deck[card]) + 1
         full += int(deck[card]) << 4 * card
+    taken = np.empty(HANDS, np.int64)
+    for hand in range(HANDS):
+        taken[hand] = strides[HAND_CARDS[hand, 0]] + strides[HAND_CARDS[hand, 1]]
     totals = np.zeros((seats, HANDS))
     sums = np.zeros((2, counts))
-    reached = np.empty((2, counts), np.int64)
+    reached = np.empty((3, counts + 1), np.int64)
     layers = np.empty(seats + 2, np.int64)
-    hands = np.empty((seats, HANDS + 1), np.int64)
     for story in range(stories):
         reached[0, 0], reached[1, 0] = counts - 1, full
-        _sum_story(weights[story], strides, sums, reached, layers, hands, totals)
+        _sum_story(weights[story], taken, sums, reached, layers, totals)
     return totals
 
 
 @kernel
 def _sum_story(
-    weights: Floats,
-    strides: Ints,
-    sums: Floats,
-    reached: Ints,
-    layers: Ints,
-    hands: Ints,
-    totals: Floats,
+    weights: Floats, taken: Ints, sums: Floats, reached: Ints, layers: Ints, totals: Floats
 ) -> None:
-    """Add one story's deals to `totals`, by a forward and a backward pass. `sums` is left zero."""
-    seats = len(weights)
-    forward, backward, numbers, packs = sums[0], sums[1], reached[0], reached[1]
+    """Add one story's deals to `totals`, by a forward and a backward pass. `sums` is left zero.
+
+    `reached` lists the counts that can be left before each row, from `layers[row]` on.
+    """
+    seats, (forward, backward) = len(weights), (sums[0], sums[1])
+    numbers, packs, choices = reached[0], reached[1], reached[2]
     forward[numbers[0]] = 1.0
     layers[0], layers[1], found = 0, 1, 1
     for row in range(seats):
         possible = 0
         for hand in range(HANDS):
-            if weights[row, hand] > 0:
-                hands[row, possible] = hand
-                possible += 1
-        hands[row, HANDS] = possible
-        for hand in hands[row, :possible]:
-            taken = strides[HAND_CARDS[hand, 0]] + strides[HAND_CARDS[hand, 1]]
-            for place in range(layers[row], layers[row + 1]):
-                left = packs[place] - _PACKED_HAND[hand]
-                if left & _GUARDS == _GUARDS:
-                    number = numbers[place] - taken
-                    if forward[number] == 0:
-                        numbers[found], packs[found] = number, left
-                        found += 1
-                    forward[number] += forward[numbers[place]] * weights[row, hand]
+            possible |= int(weights[row, hand] > 0) << hand
+        for place in range(layers[row], layers[row + 1]):
+            number, pack = numbers[place], packs[place]
+            hands = choices[place] = possible & _hands_within(pack)
+            so_far = forward[number]
+            while hands:
+                hand, hands = lowest_bit(hands), hands & hands - 1
+                left = number - taken[hand]
+                # Written each time and kept only if new, which is quicker than a branch.
+                numbers[found], packs[found] = left, pack - _PACKED_HAND[hand]
+                found += int(forward[left] == 0)
+                forward[left] += so_far * weights[row, hand]
         layers[row + 2] = found
     backward[0] = 1.0
     for row in range(seats - 1, -1, -1):
-        for hand in hands[row, : hands[row, HANDS]]:
-            taken = strides[HAND_CARDS[hand, 0]] + strides[HAND_CARDS[hand, 1]]
-            for place in range(layers[row], layers[row + 1]):
-                if (packs[place] - _PACKED_HAND[hand]) & _GUARDS == _GUARDS:
-                    onward = weights[row, hand] * backward[numbers[place] - taken]
-                    backward[numbers[place]] += onward
-                    totals[row, hand] += forward[numbers[place]] * onward
+        for place in range(layers[row], layers[row + 1]):
+            number, hands = numbers[place], choices[place]
+            so_far, rest = forward[number], 0.0
+            while hands:
+                hand, hands = lowest_bit(hands), hands & hands - 1
+                onward = weights[row, hand] * backward[number - taken[hand]]
+                rest += onward
+                totals[row, hand] += so_far * onward
+            backward[number] = rest
     for place in range(found):
         forward[numbers[place]] = backward[numbers[place]] = 0
+
+
+@kernel
+def _hands_within(pack: int) -> int:
+    hands = -1
+    for card in range(CARDS):
+        hands &= int(_HANDS_WITHIN[card, pack >> 4 * card & 15])
+    return hands
