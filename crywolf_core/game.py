@@ -86,6 +86,10 @@ class Game(ABC):
     def with_options(self, **options: Any) -> Self:
         return type(self)(**{**self.options.as_dict(), **options})
 
+    def sides_in(self, truth: Ints) -> Ints:
+        """The place in `sides` of the side that each seat of `truth` is on now."""
+        raise ValueError(f"{self.name} has no sides")
+
     def alarms(self, truth: Ints, starting_sides: Ints, wins: Floats) -> dict[str, float]:
         """Figures about finished games that show when training has found degenerate play."""
         return {}

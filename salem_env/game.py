@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 import crywolf_core
 from crywolf_core.events import Event
 from crywolf_core.records import Floats, Ints, Seat
@@ -54,6 +56,9 @@ class Game(crywolf_core.Game):
 
     def narrate(self, events: Sequence[Event], viewer: Seat | None) -> list[str]:
         return SalemNarrator(viewer).lines(events)
+
+    def sides_in(self, truth: Ints) -> Ints:
+        return np.where(truth[..., Belief.IS_WITCH], Side.WITCHES, Side.TOWN)
 
     def alarms(self, truth: Ints, starting_sides: Ints, wins: Floats) -> dict[str, float]:
         """If nobody accuses or kills, everyone is converted and all win."""

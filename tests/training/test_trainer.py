@@ -138,6 +138,25 @@ def test_with_lambda_one_each_decision_is_credited_with_its_own_seats_return(nam
     np.testing.assert_allclose(advantages + decisions.values, returns, atol=1e-4)
 
 
+def test_for_side_credits_a_decision_with_the_victory_of_the_side_that_its_seat_was_on():
+    game = make_game("salem")
+    network = Network(game, Architecture(width=8, context=8))
+    batch = game.batch(20, seed=1, autoreset=False)
+    seating = League(LeagueConfig(), [game]).seat(batch, network, np.random.default_rng(0))
+    weights = named_weights(network, first_weights(network, 0))
+    decisions, advantages, _ = Rollout(batch, network, weights, 0.0, None, True).play(seating, 1.0)
+    was_witch = decisions.truth[:, 0, game.belief_names.index("is_witch")] == 1
+    winners = np.array(game.sides)[batch.winning_sides()[decisions.trajectories // 7]]
+    victories = np.where(was_witch == (winners == "witches"), 1, -1)
+    assert (victories != batch.returns().ravel()[decisions.trajectories]).any()  # the converted
+    np.testing.assert_allclose(advantages + decisions.values, victories, atol=1e-4)
+
+
+def test_for_side_is_refused_in_a_game_without_sides():
+    with pytest.raises(ValueError, match="wolf has none"):
+        load_config("wolf", {"for_side": True})
+
+
 @pytest.mark.slow
 def test_a_short_run_learns(tmp_path):
     game = make_game("wolf")

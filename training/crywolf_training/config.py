@@ -198,6 +198,8 @@ class PPOConfig(TrainerConfig):
     """Decisions a gradient step, over all workers."""
     update_epochs: Count = 1
     """Passes over each iteration's decisions."""
+    for_side: bool = False
+    """Learn to make the side that a seat is now on win, whatever the seat's own reward."""
     clip_coef: Positive = 0.2
     """PPO's clip."""
     belief_coef: Amount = 0.5
@@ -218,6 +220,10 @@ class PPOConfig(TrainerConfig):
     def _fits_the_game(self) -> Self:
         one_of("trainer", self.trainer, ("ppo",))  # `crywolf train` sends sb3 to its own model
         one_of("league.seats", self.league.seats, ("mixed", "one", *self.make_game().sides))
+        if self.for_side and not self.make_game().sides:
+            raise ValueError(f"for_side needs a game with sides, and {self.game} has none")
+        if self.for_side and self.shaping:
+            raise ValueError("for_side ignores rewards, so shaping must be 0 with it")
         for key, own in (("observe_beliefs", "beliefs"), ("observe_history", "history")):
             if self.options.get(key):
                 raise ValueError(f"options.{key} does not reach the network; set network.{own}")

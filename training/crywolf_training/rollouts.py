@@ -16,6 +16,7 @@ from crywolf_training.league import LEARNER, Seating
 
 # The last few games would cost as many calls as all the rest, so the critic finishes them.
 SHARE_LEFT_UNFINISHED = 0.03
+_SIGN_OF_SIDE = np.array([1.0, -1.0, 0.0])  # the last is for NOBODY
 
 
 class Decisions(NamedTuple):
@@ -36,7 +37,10 @@ class Experience(NamedTuple):
 
 
 class Rollout:
-    """With a `teacher`, that policy chooses the learner's actions."""
+    """With a `teacher`, that policy chooses the learner's actions.
+
+    With `for_side`, a decision is worth whether the side that its seat is then on wins.
+    """
 
     def __init__(
         self,
@@ -45,9 +49,10 @@ class Rollout:
         weights: Weights,
         shaping: float,
         teacher: Policy | None,
+        for_side: bool = False,
     ) -> None:
         self.batch, self.network, self.weights = batch, network, weights
-        self.shaping, self.teacher = shaping, teacher
+        self.shaping, self.teacher, self.for_side = shaping, teacher, for_side
         self._decisions: list[Decisions] = []
 
     def play(self, seating: Seating, gae_lambda: float) -> Experience:
@@ -70,13 +75,23 @@ class Rollout:
             raise ValueError("the learner had no choice to make; raise games_per_iteration")
         decisions = Decisions(*map(np.concatenate, zip(*self._decisions, strict=True)))
         finished = batch.current_players == NOBODY
-        advantages = np.empty(len(decisions.actions), np.float32)
-        _write_advantages(
-            *(decisions.trajectories, decisions.earned, decisions.values, gae_lambda),
-            *(self._earned(None).ravel(), np.repeat(finished, batch.game.num_players)),
-            *(np.zeros(seating.holders.size), advantages),
-        )
+        advantages = self._advantages(decisions, finished, gae_lambda)
         return Experience(decisions, advantages, self._figures(seating, finished))
+
+    def _advantages(self, decisions: Decisions, finished: Bools, gae_lambda: float) -> Floats:
+        game, count = self.batch.game, len(decisions.actions)
+        earned, totals, signs = decisions.earned, self._earned(None).ravel(), np.ones(count)
+        if self.for_side:
+            # Values are summed as the first side sees them, since a seat can change sides.
+            signs = _SIGN_OF_SIDE[game.sides_in(decisions.truth)[:, 0]]
+            totals = np.repeat(_SIGN_OF_SIDE[self.batch.winning_sides()], game.num_players)
+            earned = np.zeros_like(earned)
+        advantages = np.empty(count, np.float32)
+        _write_advantages(
+            *(decisions.trajectories, earned, signs * decisions.values, gae_lambda),
+            *(totals, np.repeat(finished, game.num_players), np.zeros(len(totals)), advantages),
+        )
+        return (signs * advantages).astype(np.float32)
 
     def _decide(self, views: Views) -> Ints:
         actions: Ints = views.action_masks.argmax(axis=1)

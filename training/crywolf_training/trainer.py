@@ -108,7 +108,7 @@ class Trainer:
         batch = game.batch(size, int(rng.integers(2**63)), autoreset=False, keep_events=keep_events)
 
         weights = named_weights(network, self.learner.numpy_weights())
-        rollout = Rollout(batch, network, weights, config.shaping, teacher)
+        rollout = Rollout(batch, network, weights, config.shaping, teacher, config.for_side)
         experience = rollout.play(self.league.seat(batch, network, rng), config.gae_lambda)
         progress, imitating = self.steps / config.steps, teacher is not None
         figures = self.learner.update(self.learners[game], experience, progress, imitating, rng)
