@@ -5,15 +5,10 @@ import secrets
 
 import numpy as np
 
+from crywolf_core.bits import WORD, count_bits, flags_at
 from crywolf_core.checks import whole_number
-from crywolf_core.compiler import Code, kernel
-from crywolf_core.primitives import (
-    FLAGS_A_WORD,
-    LOW_63_BITS,
-    count_bits,
-    flags_at,
-    wrapping_multiply,
-)
+from crywolf_core.compiler import Code, inlined_kernel, kernel
+from crywolf_core.primitives import LOW_63_BITS, wrapping_multiply
 from crywolf_core.records import Floats, Ints, Mask, Record, field
 
 
@@ -119,37 +114,41 @@ def weighted_index(key: int, weights: Floats) -> int:
     return chosen
 
 
-@kernel
-def flags_from(flags: Mask, start: int) -> int:
-    """A bit for each of a contiguous array's bytes that is not 0, up to a word from `start` on."""
-    last = len(flags) - FLAGS_A_WORD
-    if last >= 0:
-        return flags_at(flags, min(start, last)) >> max(start - last, 0)
-    bits = 0
-    for place in range(start, len(flags)):
-        bits |= int(flags[place] != 0) << place - start
-    return bits
-
-
-@kernel
+@inlined_kernel
 def random_legal_action(key: int, mask: Mask) -> int:
     """An even draw among a contiguous mask's ones; 0 if it has none."""
+    if len(mask) < WORD:
+        flags = 0
+        for action in range(len(mask)):
+            flags |= int(mask[action] != 0) << action
+        return _nth_bit(flags, below(key, count_bits(flags))) if flags else 0
     count = 0
-    for start in range(0, len(mask), FLAGS_A_WORD):
-        count += count_bits(flags_from(mask, start))
-    if count == 0:
-        return 0
+    for start in range(0, len(mask), WORD):
+        count += count_bits(_flags_from(mask, start))
     # No loop stops early, for a branch that cannot be foreseen costs more than the rest of it.
-    place, action, skipped, running = below(key, count), 0, 0, 0
-    for start in range(0, len(mask), FLAGS_A_WORD):
-        running += count_bits(flags_from(mask, start))
-        if running <= place:
-            action, skipped = start + FLAGS_A_WORD, running
-    flags, within, half = flags_from(mask, action), 0, FLAGS_A_WORD // 2
+    place, first, skipped, running = below(key, count), 0, 0, 0
+    for start in range(0, len(mask) - WORD, WORD):
+        running += count_bits(flags_at(mask, start))
+        passed = int(running <= place)
+        first, skipped = first + WORD * passed, max(skipped, running * passed)
+    return first + _nth_bit(_flags_from(mask, first), place - skipped) if count else 0
+
+
+@inlined_kernel
+def _flags_from(mask: Mask, start: int) -> int:
+    """`flags_at`, where less than a word may be left."""
+    last = min(start, len(mask) - WORD)
+    return flags_at(mask, last) >> start - last
+
+
+@inlined_kernel
+def _nth_bit(word: int, count: int) -> int:
+    """The place of the one that has `count` ones below it."""
+    place, half = 0, WORD // 2
     while half:
-        within += half * int(skipped + count_bits(flags & (1 << within + half) - 1) <= place)
+        place += half * int(count_bits(word & (1 << place + half) - 1) <= count)
         half //= 2
-    return action + within
+    return place
 
 
 @kernel

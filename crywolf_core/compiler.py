@@ -48,6 +48,11 @@ def kernel(function: Function) -> Function:
     return _compile(function, source_digest(function.__module__), allocates=False)
 
 
+def inlined_kernel(function: Function) -> Function:
+    """A kernel that is always written into its callers: passing an array costs seven arguments."""
+    return _compile(function, source_digest(function.__module__), allocates=False, inline=True)
+
+
 def allocating_kernel(function: Function) -> Function:
     """Compile a function that makes arrays."""
     return _compile(function, source_digest(function.__module__), allocates=True)
@@ -92,19 +97,17 @@ def _read_module(module: str) -> tuple[bytes, list[str]]:
     return source, imports
 
 
-def _compile(function: Function, digest: str, *, allocates: bool) -> Function:
+def _compile(function: Function, digest: str, *, allocates: bool, inline: bool = False) -> Function:
     if not COMPILING:
         return function
     # Numba's cache watches only the function's own file; a new name makes it see the others.
     name = f"{function.__name__}_{digest}"
     for_python = _dispatcher(function, name, _nrt=allocates)
     # Kernels call a twin that is quicker to compile, for it has no entry from Python.
-    for_kernels = functools.cache(
-        lambda: _widened(
-            _dispatcher(function, f"{name}_in", _nrt=allocates, no_cpython_wrapper=True)
-        )
+    options = {"_nrt": allocates, "no_cpython_wrapper": True, "forceinline": inline}
+    for_python.twin = functools.cache(
+        lambda: _widened(_dispatcher(function, f"{name}_in", **options))
     )
-    for_python.twin = for_kernels
     for_python.__class__ = _Kernel
     return cast(Function, for_python)
 

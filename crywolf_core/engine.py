@@ -87,4 +87,5 @@ class Engine:
         }
         minds = world.offset_of("minds") + world.fields["minds"].kind.size * np.arange(seats)
         own = minds[:, None] + np.arange(0, self._hot_mind_bytes + CACHE_LINE, CACHE_LINE)
-        return np.hstack([np.tile(sorted(lines), (seats, 1)), own, np.roll(own, -1, axis=0)])
+        shared = np.tile(sorted(lines), (seats, 1))
+        return np.ascontiguousarray(np.hstack([shared, own, np.roll(own, -1, axis=0)]))

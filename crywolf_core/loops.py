@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from crywolf_core.chance import Stream, mix, random_legal_action
-from crywolf_core.compiler import kernel
+from crywolf_core.compiler import inlined_kernel, kernel
 from crywolf_core.events import ACTOR, AMOUNT, AUDIENCE, DETAIL, KIND, TARGET
 from crywolf_core.primitives import clear_record, copy_record, prefetch
 from crywolf_core.records import Bools, Bytes, Floats, Ints, Mask, Seat
@@ -30,7 +30,7 @@ REFUSED = -2
 PREFETCH_AHEAD = 2
 
 
-@kernel
+@inlined_kernel
 def append_events(world: World, logs: Ints, lengths: Ints, row: int) -> None:
     if logs.shape[1] > 0:
         for number in range(world.event_count):
@@ -154,7 +154,7 @@ def step_games(
         look(world, world.current_player, observations[row], masks[row])
 
 
-@kernel
+@inlined_kernel
 def _prefetch_game(memory: Bytes, offsets: Ints) -> None:
     """Start loading what a step will touch: in a large batch no game is still in the cache."""
     for offset in offsets:

@@ -1,7 +1,8 @@
 """Salem's action numbers, and which are legal."""
 
-from crywolf_core.compiler import Code, kernel
-from crywolf_core.primitives import clear_record, copy_record, reader
+from crywolf_core.bits import filled_places, write_flags
+from crywolf_core.compiler import Code, inlined_kernel, kernel
+from crywolf_core.primitives import reader
 from crywolf_core.records import Mask, Record, Seat, field
 from crywolf_core.world import NOBODY, seat_after
 from salem_env.abilities import can_use
@@ -77,6 +78,8 @@ class _Block(Record):
 
 
 _block_at = reader(_Block)
+_RED_PLAYS, _CURSE_PLAY = (1 << RED_CARDS) - 1 << Aimed.PLAY, 1 << Aimed.PLAY + Card.CURSE
+_STATEMENTS = (1 << len(Statement)) - 1 << Aimed.SAY
 
 
 @kernel
@@ -125,46 +128,25 @@ def mark_legal(table: SalemTable, mind: SalemMind, seat: Seat, mask: Mask) -> No
             mask[Plain.TAKE + card] = table.summary.discard[card] > 0
 
 
-@kernel
+@inlined_kernel
 def _mark_turn(table: SalemTable, mind: SalemMind, seat: Seat, mask: Mask) -> None:
-    if table.summary.has_played:
-        mask[Plain.END] = 1
-    else:
-        mask[Plain.DRAW] = 1
-        mask[Plain.REORDER] = can_use(table, seat, Character.TITUBA)
-        if can_use(table, seat, Character.SAMUEL_PARRIS):
-            for card in range(HAND_CARDS):
-                mask[Plain.SALVAGE] |= table.summary.discard[card] > 0
-    may_speak = table.summary.talk == 1 and not (
-        table.summary.has_spoken or table.summary.has_played
-    )
-    # Most of what can be done is the same for every target, so the actor's own block is the model.
-    model = _block_at(mask, PLAIN).legal
-    for card in range(HAND_CARDS):
-        model[Aimed.PLAY + card] = mind.hand[card] > 0
-    if mind.hand[Card.ALIBI]:
-        model[Aimed.ALIBI_AS_WITNESS] = can_use(table, seat, Character.WILL_GRIGGS)
-    model[Aimed.SAY :] = may_speak
-    seats, holds_curse = int(table.num_players), mind.hand[Card.CURSE] > 0
+    """It works in bits, since who lives, who has Piety and what is in hand cannot be foreseen."""
+    summary, seats = table.summary, int(table.num_players)
+    mask[Plain.END], mask[Plain.DRAW] = summary.has_played, 1 - summary.has_played
+    if can_use(table, seat, Character.TITUBA):
+        mask[Plain.REORDER] = not summary.has_played
+    if can_use(table, seat, Character.SAMUEL_PARRIS) and not summary.has_played:
+        mask[Plain.SALVAGE] = filled_places(summary.discard) & (1 << HAND_CARDS) - 1 != 0
+    may_speak = int(summary.talk) & ~int(summary.has_spoken | summary.has_played)
+    usual = filled_places(mind.hand) << Aimed.PLAY | _STATEMENTS * may_speak
+    if can_use(table, seat, Character.WILL_GRIGGS) and mind.hand[Card.ALIBI]:
+        usual |= 1 << Aimed.ALIBI_AS_WITNESS
+    mask[aimed_at(0, Aimed.SAY + Statement.CONSTABLE)] = may_speak
     for row in range(1, seats):
         target = table.players[seat_after(seat, row, seats)]
-        block = _block_at(mask, aimed_at(row, 0))
-        if target.alive:
-            copy_record(block, _block_at(mask, PLAIN))
-            if target.front[Card.PIETY]:
-                block.legal[:RED_CARDS] = 0
-            if holds_curse:
-                block.legal[Card.CURSE] = _has_blue_card(target)
-    clear_record(_block_at(mask, PLAIN))
-    model[Aimed.SAY + Statement.CONSTABLE] = may_speak
-
-
-@kernel
-def _has_blue_card(player: Player) -> bool:
-    for card in range(FIRST_BLUE, FRONT_CARDS):
-        if player.front[card]:
-            return True
-    return False
+        barred = _RED_PLAYS * int(target.front[Card.PIETY] > 0)
+        barred |= _CURSE_PLAY * int(filled_places(target.front) >> FIRST_BLUE == 0)
+        write_flags(_block_at(mask, aimed_at(row, 0)).legal, (usual & ~barred) * int(target.alive))
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Revealing Tryal cards, death, and victory."""
 
+from crywolf_core.bits import count_bits
 from crywolf_core.chance import draw_kind
 from crywolf_core.compiler import kernel
 from crywolf_core.records import Seat
@@ -8,7 +9,7 @@ from salem_env.abilities import has_ability, refresh_abilities
 from salem_env.cards import TRYALS, Card, Character, Side, Tryal
 from salem_env.happenings import Allegiance, Cause, Happening
 from salem_env.state import LAST_WORDS, Clue, Decision, Phase, SalemWorld, Task
-from salem_env.steps import count_seats, leave_clue, push
+from salem_env.steps import leave_clue, push
 
 
 @kernel
@@ -109,7 +110,7 @@ def _win(world: SalemWorld, side: int) -> None:
     table, players = world.table, int(world.table.num_players)
     table.is_over, table.winning_side, table.phase = 1, side, Phase.OVER
     announce(world, Happening.VICTORY, NOBODY, NOBODY, side)
-    witches = count_seats(world.witches)
+    witches = count_bits(world.witches)
     winners = witches if side == Side.WITCHES else players - witches
     mean = (2 * winners - players) / players if table.zero_sum else 0.0
     for seat in range(players):

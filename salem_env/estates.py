@@ -1,5 +1,6 @@
 """Cards after a death: John Proctor, his sharing with Martha, and two players left."""
 
+from crywolf_core.bits import count_bits
 from crywolf_core.compiler import kernel
 from crywolf_core.records import Seat
 from crywolf_core.world import EVERYONE, NOBODY, announce, only, tell
@@ -25,7 +26,7 @@ from salem_env.hands import (
 )
 from salem_env.happenings import Happening
 from salem_env.state import Decision, SalemTable, SalemWorld
-from salem_env.steps import count_seats, push
+from salem_env.steps import push
 
 
 @kernel
@@ -115,7 +116,7 @@ def take_from_estate(world: SalemWorld, taker: Seat, dead: Seat, card: int) -> N
 def check_two_left(world: SalemWorld) -> None:
     """With two left, blue cards, Scapegoats and Robbery leave the game, wherever they are."""
     table = world.table
-    if count_seats(table.living) != 2:
+    if count_bits(table.living) != 2:
         return
     table.summary.two_left = 1
     _thin_deck(world)

@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from crywolf_core.compiler import kernel
+from crywolf_core.bits import lowest_bit, places_of
+from crywolf_core.compiler import inlined_kernel, kernel
 from crywolf_core.records import Ints, Seat
 from crywolf_core.world import EVERYONE, NOBODY, among, only, tell
 from salem_env.cards import COPIES, HAND_CARDS
 from salem_env.happenings import Happening
-from salem_env.state import MAX_HAND, SalemWorld, Tracking
+from salem_env.state import SalemWorld, Tracking
 
 # `Tracking.holders` has a place for each copy of each card.
 CARD_AT = np.repeat(np.arange(HAND_CARDS), COPIES[:HAND_CARDS])
 FIRST_PLACE = np.searchsorted(CARD_AT, np.arange(HAND_CARDS + 1))
+_PLACES_FOR = np.diff(1 << FIRST_PLACE)  # by card, as bits
 
 
 @kernel
@@ -22,23 +24,22 @@ def tracking_of(world: SalemWorld, viewer: Seat) -> Tracking:
     return world.minds[viewer].tracking
 
 
-@kernel
+@inlined_kernel
 def relabel(tracking: Tracking, card: int, old: Seat, new: Seat) -> None:
     """Note that one copy of `card` that was known at `old` is at `new`. NOBODY is "not known"."""
-    for place in range(FIRST_PLACE[card], FIRST_PLACE[card + 1]):
-        if tracking.holders[place] == old + 1:
-            tracking.holders[place] = new + 1
-            tracking.count += int(new != NOBODY) - int(old != NOBODY)
-            return
+    places = places_of(tracking.holders, old + 1) & int(_PLACES_FOR[card])
+    if places:
+        tracking.holders[lowest_bit(places)] = new + 1
+        tracking.count += int(new != NOBODY) - int(old != NOBODY)
 
 
 @kernel
 def relabel_hand(tracking: Tracking, old: Seat, new: Seat) -> None:
-    if tracking.count:
-        for place in range(MAX_HAND):
-            if tracking.holders[place] == old + 1:
-                tracking.holders[place] = new + 1
-                tracking.count -= int(new == NOBODY)
+    places = places_of(tracking.holders, old + 1)
+    while places:
+        tracking.holders[lowest_bit(places)] = new + 1
+        tracking.count -= int(new == NOBODY)
+        places &= places - 1
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Salem's observation: its records, how it is written, and how compiled code reads it."""
 
-from crywolf_core.compiler import kernel
+from crywolf_core.bits import filled_places, lowest_bit
+from crywolf_core.compiler import inlined_kernel, kernel
 from crywolf_core.encoding import write_pairs
 from crywolf_core.primitives import clear_record, copy_record, reader
 from crywolf_core.records import Bytes, Ints, Record, Seat, feature, field
@@ -11,7 +12,6 @@ from salem_env.hands import CARD_AT
 from salem_env.state import (
     HAND_COPIES,
     LAST_WORDS,
-    MAX_HAND,
     Decision,
     PairPart,
     Phase,
@@ -114,12 +114,13 @@ def encode(table: SalemTable, mind: SalemMind, observer: Seat, observation: Byte
         seat_part(observation, places_after(observer, target, seats)).is_target = 1
 
 
-@kernel
+@inlined_kernel
 def _encode_pointing(mind: SalemMind, observer: Seat, seats: int, observation: Bytes) -> None:
-    for witch in range(seats):
-        if mind.pointed[witch]:
-            column = places_after(observer, mind.pointed[witch] - 1, seats)
-            pair_part(observation, seats, places_after(observer, witch, seats), column).pointed = 1
+    witches = filled_places(mind.pointed)
+    while witches:
+        witch, witches = lowest_bit(witches), witches & witches - 1
+        column = places_after(observer, mind.pointed[witch] - 1, seats)
+        pair_part(observation, seats, places_after(observer, witch, seats), column).pointed = 1
 
 
 @kernel
@@ -131,19 +132,19 @@ def _pending_target(table: SalemTable) -> Seat:
     return int(step.other) if aimed else NOBODY
 
 
-@kernel
+@inlined_kernel
 def _encode_hands(mind: SalemMind, observer: Seat, seats: int, observation: Bytes) -> None:
     own = seat_part(observation, 0).hand
     for card in range(HAND_CARDS):
         own[card] = mind.hand[card]
-    if mind.tracking.count:
-        for place in range(MAX_HAND):
-            if mind.tracking.holders[place]:
-                row = places_after(observer, mind.tracking.holders[place] - 1, seats)
-                seat_part(observation, row).hand[CARD_AT[place]] += 1
+    known = filled_places(mind.tracking.holders)
+    while known:
+        place, known = lowest_bit(known), known & known - 1
+        row = places_after(observer, mind.tracking.holders[place] - 1, seats)
+        seat_part(observation, row).hand[CARD_AT[place]] += 1
 
 
-@kernel
+@inlined_kernel
 def _encode_table(table: SalemTable, mind: SalemMind, observer: Seat, part: TablePart) -> None:
     clear_record(part)
     copy_record(part.summary, table.summary)
@@ -165,7 +166,7 @@ def _encode_table(table: SalemTable, mind: SalemMind, observer: Seat, part: Tabl
     _encode_deck(table, mind, observer, part)
 
 
-@kernel
+@inlined_kernel
 def _encode_deck(table: SalemTable, mind: SalemMind, observer: Seat, part: TablePart) -> None:
     part.conspiracy_at[0], part.conspiracy_at[1] = black_card_range(
         table, mind, observer, Card.CONSPIRACY

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from crywolf_core.bits import count_bits
 from crywolf_core.chance import Dice, mix, next_key, roll, weighted_index
 from crywolf_core.compiler import allocating_kernel, kernel
 from crywolf_core.records import Ints, Seat
@@ -14,7 +15,7 @@ from salem_env.night import constable, most_pointed_at, next_to_point, remember_
 from salem_env.posterior import BEFORE, HAPPENED, HYPOTHESIS, STORY, weigh_hypotheses
 from salem_env.sampling_cards import imagine_playing_cards
 from salem_env.state import MAX_CONSPIRACIES, Chance, Clue, Decision, Phase, SalemWorld, Task
-from salem_env.steps import count_seats, right_of, top
+from salem_env.steps import right_of, top
 
 
 @allocating_kernel
@@ -143,7 +144,7 @@ def _imagine_pointing(world: SalemWorld, viewer: Seat, present: int, dice: Dice)
     if among(viewer, present):
         pointed[:] = own.pointed
     elif choosing:
-        stages = count_seats(present)
+        stages = count_bits(present)
         if (
             table.phase == Phase.NIGHT
             and table.summary.constable_card

@@ -44,15 +44,6 @@ def right_of(seat: Seat, living: int, num_players: int) -> Seat:
 
 
 @kernel
-def count_seats(seats: int) -> int:
-    count, left = 0, int(seats)
-    while left:
-        left &= left - 1
-        count += 1
-    return count
-
-
-@kernel
 def counted_up(count: int, more: int) -> int:
     return min(int(count) + int(more), MAX_COUNT)
 

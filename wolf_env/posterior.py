@@ -8,8 +8,8 @@ Seats here are the observation's rows.
 
 import numpy as np
 
+from crywolf_core.bits import lowest_bit
 from crywolf_core.compiler import allocating_kernel, kernel
-from crywolf_core.primitives import lowest_bit
 from crywolf_core.records import Bytes, Floats, Ints
 from wolf_env.cards import (
     APPEARANCE,

@@ -1,0 +1,99 @@
+"""Rows of bytes as the bits of one number, which spares the branches that a loop over them takes.
+
+A `row` is a one-dimensional field of a record, of at most 63 bytes, so its length is a constant.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+
+from crywolf_core.compiler import inlined_kernel
+from crywolf_core.primitives import address_of, compiled_as
+from crywolf_core.records import Ints, Mask
+
+WORD = 32
+_BYTE, _NUMBER = ir.IntType(8), ir.IntType(64)
+
+
+def _count_ones(_typing: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda _context, builder, _, given: builder.ctpop(*given)
+
+
+@compiled_as(_count_ones)
+def count_bits(bits: int) -> int:
+    """The ones in a number that is not negative."""
+    return int(bits).bit_count()
+
+
+def _count_low_zeros(_typing: Any, bits: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.and_(builder.cttz(*arguments, cgutils.true_bit), _NUMBER(63))
+
+    return types.int64(types.int64), emit
+
+
+@compiled_as(_count_low_zeros)
+def lowest_bit(bits: int) -> int:
+    """The place of the lowest one in a number that has one."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+def _compared(builder: Any, address: Any, length: int, comparison: str, byte: Any) -> Any:
+    run = ir.VectorType(_BYTE, length)
+    loaded = builder.load(builder.bitcast(address, run.as_pointer()), align=1)
+    first = builder.insert_element(run(None), byte, _NUMBER(0))
+    repeated = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), length)(None))
+    flags = builder.icmp_unsigned(comparison, loaded, repeated)
+    return builder.zext(builder.bitcast(flags, ir.IntType(length)), _NUMBER)
+
+
+def _compare_row(_typing: Any, row: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        start = context.make_array(row)(context, builder, arguments[0]).data
+        return _compared(builder, start, row.nitems, "==", builder.trunc(arguments[1], _BYTE))
+
+    return types.int64(row, types.int64), emit
+
+
+@compiled_as(_compare_row)
+def places_of(row: Ints, value: int) -> int:
+    """A bit for each place of `row` that holds `value`."""
+    return sum(1 << place for place, byte in enumerate(row) if byte == value)
+
+
+@inlined_kernel
+def filled_places(row: Ints) -> int:
+    """A bit for each place of `row` that is not 0."""
+    return places_of(row, 0) ^ (1 << len(row)) - 1
+
+
+def _spread(_typing: Any, row: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        start = context.make_array(row)(context, builder, arguments[0]).data
+        run, low = ir.VectorType(_BYTE, row.nitems), ir.IntType(row.nitems)
+        flags = builder.trunc(arguments[1], low)
+        spread = builder.zext(builder.bitcast(flags, ir.VectorType(ir.IntType(1), run.count)), run)
+        builder.store(spread, builder.bitcast(start, run.as_pointer()), align=1)
+
+    return types.none(row, types.int64), emit
+
+
+@compiled_as(_spread)
+def write_flags(row: Ints, bits: int) -> None:
+    """Set each place of `row` to its bit."""
+    row[:] = [int(bits) >> place & 1 for place in range(len(row))]
+
+
+def _compare_word(_typing: Any, memory: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = address_of(context, builder, signature, arguments)
+        return _compared(builder, address, WORD, "!=", _BYTE(0))
+
+    return types.int64(memory, types.intp), emit
+
+
+@compiled_as(_compare_word)
+def flags_at(mask: Mask, start: int) -> int:
+    """A bit for each of a contiguous array's `WORD` bytes from `start` on that is not 0."""
+    return sum(1 << place for place in range(WORD) if mask[start + place])
