@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from crywolf_core.chance import Stream, checked_seed, game_seeds, mix, mix_each
 from crywolf_core.checks import boolean, integer_vector, whole_number, whole_numbers
 from crywolf_core.compiler import kernel
+from crywolf_core.engine import BotKernel
 from crywolf_core.loops import draw_actions, first_illegal
 from crywolf_core.primitives import LOW_63_BITS
 from crywolf_core.records import Bools, Bytes, Floats, Ints, Mask
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from crywolf_core.game import Game
 
 MAX_GAMES = 1_000_000
+GAMES_REFRESHED_AT_ONCE = 256  # so that the copies on the way stay small
 Array = TypeVar("Array", bound=NDArray[Any])
 
 
@@ -204,7 +206,25 @@ class Batch:
         chosen = self._all if rows is None else rows
         players = self.store.column("current_player")[chosen].astype(np.int64)
         self._players[chosen] = players
-        self._observations[chosen], self._masks[chosen] = self.store.observe(chosen, players)
+        for start in range(0, len(chosen), GAMES_REFRESHED_AT_ONCE):
+            part = slice(start, start + GAMES_REFRESHED_AT_ONCE)
+            looks = self.store.observe(chosen[part], players[part])
+            self._observations[chosen[part]], self._masks[chosen[part]] = looks
+
+    def _play_bot(self, bot: BotKernel, seed: int, rows: Ints, learners: Ints) -> None:
+        """Let `bot` play all seats but `learners[row]`. It checks nothing and logs nothing."""
+        play = self.game.engine.bot_loop(bot.decide)
+
+        def work(share: slice) -> None:
+            play(
+                *(self.store.memory, rows[share], learners),
+                *(seed, bot.traits, np.empty(bot.scratch_shape)),
+                *(self._players, self._observations, self._masks),
+            )
+
+        in_threads(work, len(rows), self.threads)
+        if self.game.appends_pieces:
+            self.refresh(rows)
 
     def _by_player(self, rows: ArrayLike | None, *path: str) -> Any:
         return self.store.column(*path)[self._rows(rows), : self.game.num_players]

@@ -8,7 +8,7 @@ import functools
 import hashlib
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import EnumType, IntEnum
 from pathlib import Path
 from types import FunctionType
@@ -58,13 +58,13 @@ def allocating_kernel(function: Function) -> Function:
     return _compile(function, source_digest(function.__module__), allocates=True)
 
 
-def specialise(template: Function, owner: str, names: dict[str, Any]) -> Function:
-    """Compile a copy of `template` in which the globals `names` are those of the module `owner`.
+def specialise(template: Function, owners: Sequence[str], names: dict[str, Any]) -> Function:
+    """Compile a copy of `template` in which the globals `names` come from the modules `owners`.
 
     Passing the functions as arguments would be simpler, but Numba never caches such a call.
     """
     copy = FunctionType(template.__code__, {**template.__globals__, **names})
-    digest = source_digest(template.__module__) + source_digest(owner)
+    digest = "".join(source_digest(module) for module in (template.__module__, *owners))
     return _compile(cast(Function, copy), digest, allocates=False)
 
 

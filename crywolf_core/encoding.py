@@ -3,7 +3,7 @@
 from typing import Any
 
 from crywolf_core.compiler import inlined_kernel
-from crywolf_core.primitives import put_record
+from crywolf_core.primitives import BLOCK, copy_block
 from crywolf_core.records import Bytes, Seat
 from crywolf_core.world import seat_after
 
@@ -12,9 +12,15 @@ from crywolf_core.world import seat_after
 def write_pairs(
     observation: Bytes, start: int, pairs: Any, size: int, observer: Seat, seats: int
 ) -> None:
-    """Copy a seat-by-seat array of records of `size` bytes, with the observer first."""
-    for row in range(seats):
-        source = pairs[seat_after(observer, row, seats)]
-        for column in range(seats):
-            put_record(observation, start, source[seat_after(observer, column, seats)])
-            start += size
+    """Copy a seat-by-seat array of records of `size` bytes, with the observer first.
+
+    Call it before the rest is written. Copies of one length are far quicker than exact ones, so it
+    works backward and spills junk over as much as a row and a block before `start`.
+    """
+    width, turn = seats * size, observer * size
+    for row in range(seats - 1, -1, -1):
+        source, end = pairs[seat_after(observer, row, seats)], start + (row + 1) * width
+        for back in range(BLOCK, width + BLOCK, BLOCK):
+            copy_block(observation, end - back, source, turn - back)
+        for back in range(BLOCK, width + BLOCK, BLOCK):
+            copy_block(observation, end - turn - back, source, width - back)

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,14 @@ from crywolf_core.compiler import Function, specialise
 from crywolf_core.primitives import CACHE_LINE, reader
 from crywolf_core.records import Bytes, Floats, Ints, Mask, Seat
 from crywolf_core.world import World
+
+
+class BotKernel(NamedTuple):
+    """A memoryless bot, as `decide(observation, mask, key, traits, scratch)`."""
+
+    decide: Callable[[Bytes, Mask, int, Any, Floats], int]
+    traits: Any  # an array of one record
+    scratch_shape: tuple[int, int]
 
 
 class Engine:
@@ -59,9 +67,10 @@ class Engine:
         }
 
         def build(template: Function) -> Function:
-            return specialise(template, module, names)
+            return specialise(template, [module], names)
 
         names |= {step.__name__: build(step) for step in (loops.deal, loops.act, loops.look)}
+        self._module, self._names = module, names
         self.reset_games = build(loops.reset_games)
         self.step_game = build(loops.step_game)
         self.step_games = build(loops.step_games)
@@ -73,6 +82,12 @@ class Engine:
         self.sample_games = build(loops.sample_games)
 
     @functools.cache  # noqa: B019 (an engine lives as long as its module)
+    def bot_loop(self, decide: Callable[..., int]) -> Callable[..., None]:
+        """`loops.play_bots` for one bot's kernel."""
+        names = self._names | {"decide": decide}
+        return specialise(loops.play_bots, [self._module, decide.__module__], names)
+
+    @functools.cache  # noqa: B019
     def hot_bytes(self, seats: int) -> Ints:
         """For each seat that could act, an offset in each cache line that its step will touch."""
         world, table = self.world, self.world.fields["table"].kind

@@ -25,6 +25,8 @@ write_truth: Callable[[World, Any], None] = _SUPPLIED
 write_beliefs: Callable[[Table, Mind, Seat, Floats], None] = _SUPPLIED
 evidence_digest: Callable[[Table, Mind], int] = _SUPPLIED
 imagine: Callable[[World, Seat], None] = _SUPPLIED
+# What a `BotKernel` supplies.
+decide: Callable[[Bytes, Mask, int, Any, Floats], int] = _SUPPLIED
 
 REFUSED = -2
 PREFETCH_AHEAD = 2
@@ -168,9 +170,37 @@ def observe_games(memory: Bytes, rows: Ints, seats: Ints, observations: Bytes, m
 
 def decision_keys(memory: Bytes, rows: Ints, seats: Ints, keys: Ints) -> None:
     for index in range(len(rows)):
-        world, seat = world_at(memory[rows[index]], 0), seats[index]
-        stream = mix(mix(world.seed, Stream.POLICY), seat)
-        keys[index] = mix(stream, world.minds[seat].decisions_made)
+        keys[index] = _decision_key(world_at(memory[rows[index]], 0), seats[index])
+
+
+@kernel
+def _decision_key(world: World, seat: Seat) -> int:
+    return mix(mix(mix(world.seed, Stream.POLICY), seat), world.minds[seat].decisions_made)
+
+
+def play_bots(
+    memory: Bytes,
+    rows: Ints,
+    learners: Ints,
+    bot_seed: int,
+    traits: Any,
+    scratch: Floats,
+    players: Ints,
+    observations: Bytes,
+    masks: Mask,
+) -> None:
+    """Play each game up to its learner, or to an illegal choice, while it is in the cache."""
+    for row in rows:
+        world, observation, mask = world_at(memory[row], 0), observations[row], masks[row]
+        while players[row] != NOBODY and players[row] != learners[row]:
+            key = mix(_decision_key(world, players[row]), bot_seed)
+            action = decide(observation, mask, key, traits[0], scratch)
+            if not (0 <= action < len(mask) and mask[action]):
+                break
+            act(world, action)
+            world.event_count = 0
+            players[row] = world.current_player
+            look(world, world.current_player, observation, mask)
 
 
 def truths(memory: Bytes, rows: Ints, out: Ints) -> None:

@@ -165,6 +165,8 @@ class OneSeatGames:
     def _play_opponents(self, rows: Ints) -> None:
         """A few long games take most of the passes, so a pass must cost little in Python."""
         batch, pending = self.batch, rows.copy()
+        if self._states is None:
+            self.opponents.play_compiled(batch, rows, self.seats)
         buffers: tuple[Any, ...] = batch.current_players, batch.observations, batch.action_masks
         while count := _keep_waiting(pending, buffers[0], self.seats):
             pending = pending[:count]

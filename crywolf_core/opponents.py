@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from crywolf_core.batch import Batch
 from crywolf_core.checks import integer_vector, shown
 from crywolf_core.game import Game
 from crywolf_core.records import Ints
@@ -43,6 +44,13 @@ class Opponents:
             chosen = (numbers == number).nonzero()[0]
             actions[chosen] = self._ask(number, views.subset(chosen))
         return actions
+
+    def play_compiled(self, batch: Batch, rows: Ints, learners: Ints) -> None:
+        """Play the games up to their learners, if compiled code alone can."""
+        policy = self.policies[0]
+        is_plain = len(self.policies) == 1 and not batch.store.keeps_logs
+        if is_plain and policy.game == batch.game and (bot := policy.as_kernel()):
+            batch._play_bot(bot, policy.seed, rows, learners)
 
     def reset(self, rows: Ints) -> None:
         for policy in self.policies:

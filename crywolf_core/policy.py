@@ -3,6 +3,7 @@
 import numpy as np
 
 from crywolf_core.chance import Stream, checked_seed, mix, mix_each
+from crywolf_core.engine import BotKernel
 from crywolf_core.game import Game
 from crywolf_core.records import Floats, Ints
 from crywolf_core.view import View, Views
@@ -45,6 +46,10 @@ class Policy:
 
     def beliefs(self, views: Views) -> Floats | None:
         """Its own beliefs, in the shape and order of `views.beliefs()`, if it has any."""
+        return None
+
+    def as_kernel(self) -> BotKernel | None:
+        """Compiled code that chooses as `act_batch` does, with which one-seat envs skip Python."""
         return None
 
     def random_keys(self, views: Views) -> Ints:

@@ -16,6 +16,7 @@ AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 LOW_63_BITS = 2**63 - 1
 CACHE_LINE = 64
+BLOCK = 32
 
 
 def compiled_as(definition: Callable[..., Any]) -> Callable[[Function], Function]:
@@ -43,19 +44,23 @@ def copy_record(destination: AnyRecord, source: AnyRecord) -> None:
         cast(Any, destination)[name] = cast(Any, source)[name]
 
 
-def _put(_typing: Any, memory: Any, offset: Any, record: Any) -> Any:
+def _copy_block(_typing: Any, memory: Any, offset: Any, records: Any, start: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        size = context.get_constant(types.intp, record.size)
-        address = address_of(context, builder, signature, arguments)
-        cgutils.raw_memcpy(builder, address, arguments[2], size, 1)
+        byte, block = ir.IntType(8), ir.VectorType(ir.IntType(8), BLOCK)
+        first = context.make_array(records)(context, builder, arguments[2]).data
+        source = builder.gep(builder.bitcast(first, byte.as_pointer()), [arguments[3]])
+        destination = address_of(context, builder, signature, arguments)
+        loaded = builder.load(builder.bitcast(source, block.as_pointer()), align=1)
+        builder.store(loaded, builder.bitcast(destination, block.as_pointer()), align=1)
 
-    return types.none(memory, types.intp, record), emit
+    return types.none(memory, types.intp, records, types.intp), emit
 
 
-@compiled_as(_put)
-def put_record(memory: Bytes, offset: int, record: Any) -> None:
-    """Copy a record's bytes to `memory[offset:]`."""
-    memory[offset : offset + record.itemsize] = list(record.tobytes())
+@compiled_as(_copy_block)
+def copy_block(memory: Bytes, offset: int, records: Any, start: int) -> None:
+    """Copy `BLOCK` bytes from byte `start` of `records`. Those from before its start are junk."""
+    block = records.tobytes()[max(start, 0) : max(start + BLOCK, 0)]
+    memory[offset : offset + BLOCK] = list(block.rjust(BLOCK, b"\xff"))
 
 
 def _clear(_typing: Any, record: Any) -> Any:

@@ -93,6 +93,8 @@ def pair_part(observation: Bytes, seats: int, actor: int, target: int) -> PairPa
 @kernel
 def encode(table: SalemTable, mind: SalemMind, observer: Seat, observation: Bytes) -> None:
     seats, has_passed = int(table.num_players), mind.pass_count > 0
+    pairs_start = TABLE_SIZE + seats * SEAT_SIZE
+    write_pairs(observation, pairs_start, table.pairs, PAIR_SIZE, int(observer), seats)
     _encode_table(table, mind, observer, table_part(observation))
     for row in range(seats):
         seat, part = seat_after(observer, row, seats), seat_part(observation, row)
@@ -104,8 +106,6 @@ def encode(table: SalemTable, mind: SalemMind, observer: Seat, observation: Byte
             for tryal in range(TRYALS):
                 part.was_given[tryal] = among(seat, mind.gave_to[tryal])
                 part.has_given[tryal] = among(seat, mind.got_from[tryal])
-    pairs_start = TABLE_SIZE + seats * SEAT_SIZE
-    write_pairs(observation, pairs_start, table.pairs, PAIR_SIZE, int(observer), seats)
     if mind.is_witch:
         _encode_pointing(mind, observer, seats, observation)
     _encode_hands(mind, observer, seats, observation)

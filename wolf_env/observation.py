@@ -65,6 +65,8 @@ def marks_part(observation: Bytes, seats: int, actor: int, target: int) -> Marks
 @kernel
 def encode(table: WolfTable, mind: WolfMind, observer: Seat, observation: Bytes) -> None:
     seats = int(table.num_seats)
+    pairs_start = TABLE_SIZE + seats * SEAT_SIZE
+    write_pairs(observation, pairs_start, table.marks, MARKS_SIZE, int(observer), seats)
     _encode_table(table, mind, table_part(observation))
     for row in range(seats):
         seat, part = seat_after(observer, row, seats), seat_part(observation, row)
@@ -78,8 +80,6 @@ def encode(table: WolfTable, mind: WolfMind, observer: Seat, observation: Bytes)
                 part.cards[table.shown_cards[seat, place]] += 1
             elif row == 0:
                 part.cards[mind.cards[place]] += 1
-    pairs_start = TABLE_SIZE + seats * SEAT_SIZE
-    write_pairs(observation, pairs_start, table.marks, MARKS_SIZE, int(observer), seats)
 
 
 @kernel

@@ -56,6 +56,13 @@ class ScriptedBot(Policy):
         """This bot's style with some changes, for a subclass."""
         return {**cls.style, **traits}
 
+    def _plays_as(self, bot: type["ScriptedBot"], *methods: str) -> bool:
+        """Whether it differs from `bot` in traits alone, as far as choosing goes."""
+        return all(
+            getattr(getattr(self, name), "__func__", None) is getattr(bot, name)
+            for name in ("act_batch", "random_keys", *methods)
+        )
+
 
 def _checked(name: str, setting: object, field: Trait) -> list[float]:
     by_side = field.shape and isinstance(setting, list | tuple)

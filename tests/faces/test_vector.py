@@ -8,6 +8,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 from crywolf_core.gym_vector import SeatVectorEnv
+from crywolf_core.registry import load_policy, make_game
 
 WOLF, SALEM = "wolf_env:Wolf-v0", "salem_env:Salem-v0"
 pytestmark = pytest.mark.filterwarnings("ignore:the illegal action")
@@ -59,6 +60,34 @@ def test_native_equals_sync(env_id, arguments, mode):
     assert episodes >= 5
     seeds = [3, None, 2**70, None, 3]
     same(native.reset(seed=seeds), sync.reset(seed=seeds))
+
+
+@pytest.mark.parametrize("env_id", [WOLF, SALEM])
+@pytest.mark.parametrize(
+    "arguments", [{}, {"opponents": "grudge", "num_players": 4, "observe_beliefs": True}]
+)
+def test_compiled_opponents_play_as_they_do_through_python(env_id, arguments, monkeypatch):
+    compiled = gymnasium.make_vec(env_id, 8, **arguments)
+    monkeypatch.setattr(compiled.games.opponents, "act", lambda *_: pytest.fail("in Python"))
+    asked = gymnasium.make_vec(env_id, 8, keep_states=True, **arguments)
+    same(compiled.reset(seed=3), asked.reset(seed=3))
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        actions = choose(compiled.action_masks(), rng)
+        same(compiled.step(actions), asked.step(actions))
+
+
+@pytest.mark.parametrize("name", ["wolf", "salem"])
+def test_a_bot_whose_choice_is_overridden_is_asked(name):
+    game, asked = make_game(name), []
+
+    class Watched(type(load_policy("heuristic", game))):
+        def act_batch(self, views):
+            asked.append(len(views))
+            return super().act_batch(views)
+
+    SeatVectorEnv(game, 8, Watched(game)).reset(seed=0)
+    assert asked
 
 
 def test_threads_change_nothing():

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from crywolf_baselines.salem.hunches import write_hunches
-from crywolf_baselines.salem.tactics import choose_each
+from crywolf_baselines.salem.hunches import write_hunch, write_hunches
+from crywolf_baselines.salem.tactics import choose, choose_each
 from crywolf_baselines.salem.traits import READINGS, SalemTraits
 from crywolf_baselines.scripted import ScriptedBot
 from crywolf_core import Views
-from crywolf_core.records import Floats, Ints
+from crywolf_core.compiler import kernel
+from crywolf_core.engine import BotKernel
+from crywolf_core.records import Bytes, Floats, Ints, Mask
 
 
 class Heuristic(ScriptedBot):
@@ -28,3 +30,13 @@ class Heuristic(ScriptedBot):
         readings = np.empty((len(views), self.game.num_seats, READINGS))
         write_hunches(views.observations, readings)
         return readings
+
+    def as_kernel(self) -> BotKernel | None:
+        bot = BotKernel(_decide, self.traits, (self.game.num_seats, READINGS))
+        return bot if self._plays_as(Heuristic, "read_table") else None
+
+
+@kernel
+def _decide(observation: Bytes, mask: Mask, key: int, traits: SalemTraits, reading: Floats) -> int:
+    write_hunch(observation, reading)
+    return choose(observation, mask, key, traits, reading)

@@ -13,11 +13,11 @@ SUSPICION_A_POINT = 0.03  # for each accusation point that a seat has put on the
 @kernel
 def write_hunches(observations: Bytes, readings: Floats) -> None:
     for index in range(len(readings)):
-        _write_hunch(observations[index], readings[index])
+        write_hunch(observations[index], readings[index])
 
 
 @kernel
-def _write_hunch(observation: Bytes, reading: Floats) -> None:
+def write_hunch(observation: Bytes, reading: Floats) -> None:
     """A witch knows her own. To the town, each face-down card is as likely as any other."""
     table, seats, cards = table_part(observation), len(reading), 0
     for row in range(1, seats):

@@ -51,12 +51,12 @@ def choose_each(
     """`readings` is `[view, row, Reading]`, with the beliefs filled in."""
     for index in range(len(keys)):
         observation, mask, key = observations[index], masks[index], keys[index]
-        size_up(observation, key, traits, readings[index])
         actions[index] = choose(observation, mask, key, traits, readings[index])
 
 
 @kernel
 def choose(observation: Bytes, mask: Mask, key: int, traits: SalemTraits, reading: Floats) -> int:
+    size_up(observation, key, traits, reading)
     decision = _decision(observation)
     if decision == Decision.TURN:
         return take_turn(observation, mask, key, traits, reading)

@@ -73,12 +73,18 @@ def choose_each(
     chances: Floats,
     actions: Ints,
 ) -> None:
-    """`chances` is room for one number for each row and identity."""
     for index in range(len(keys)):
-        observation = observations[index]
-        for row in range(1, len(chances)):
-            _judge(observation, len(chances), row, traits, chances[row])
-        actions[index] = _choose(observation, masks[index], keys[index], traits, chances)
+        actions[index] = decide(observations[index], masks[index], keys[index], traits, chances)
+
+
+@kernel
+def decide(
+    observation: Bytes, mask: Mask, key: int, traits: CountingTraits, chances: Floats
+) -> int:
+    """`chances` is room for one number for each row and identity."""
+    for row in range(1, len(chances)):
+        _judge(observation, len(chances), row, traits, chances[row])
+    return _choose(observation, mask, key, traits, chances)
 
 
 @kernel

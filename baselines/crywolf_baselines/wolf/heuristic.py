@@ -3,8 +3,9 @@
 import numpy as np
 
 from crywolf_baselines.scripted import ScriptedBot
-from crywolf_baselines.wolf.counting import CountingTraits, choose_each
+from crywolf_baselines.wolf.counting import CountingTraits, choose_each, decide
 from crywolf_core import Views
+from crywolf_core.engine import BotKernel
 from crywolf_core.records import Ints
 from wolf_env.cards import CHARACTERS
 
@@ -22,3 +23,7 @@ class Heuristic(ScriptedBot):
         keys = self.random_keys(views)
         choose_each(views.observations, views.action_masks, keys, self.traits[0], chances, actions)
         return actions
+
+    def as_kernel(self) -> BotKernel | None:
+        bot = BotKernel(decide, self.traits, (self.game.num_seats, CHARACTERS))
+        return bot if self._plays_as(Heuristic) else None
