@@ -71,10 +71,16 @@ def filled_places(row: Ints) -> int:
 def _spread(_typing: Any, row: Any, bits: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         start = context.make_array(row)(context, builder, arguments[0]).data
-        run, low = ir.VectorType(_BYTE, row.nitems), ir.IntType(row.nitems)
-        flags = builder.trunc(arguments[1], low)
-        spread = builder.zext(builder.bitcast(flags, ir.VectorType(ir.IntType(1), run.count)), run)
-        builder.store(spread, builder.bitcast(start, run.as_pointer()), align=1)
+        # A cast from the number to a vector of bits is shorter, but aborts LLVM without AVX-512.
+        run, places = ir.VectorType(_BYTE, row.nitems), range(row.nitems)
+        eights = builder.bitcast(arguments[1], ir.VectorType(_BYTE, 8))
+        sources = ir.VectorType(ir.IntType(32), run.count)([place // 8 for place in places])
+        picked = builder.and_(
+            builder.shuffle_vector(eights, eights, sources),
+            run([1 << place % 8 for place in places]),
+        )
+        flags = builder.zext(builder.icmp_unsigned("!=", picked, run(None)), run)
+        builder.store(flags, builder.bitcast(start, run.as_pointer()), align=1)
 
     return types.none(row, types.int64), emit
 

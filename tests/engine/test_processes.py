@@ -50,6 +50,13 @@ def test_the_same_seeds_give_the_same_games_cold_warm_and_with_the_compiler_off(
 
 
 @pytest.mark.slow
+def test_the_same_seeds_give_the_same_games_on_a_processor_without_wide_vectors(tmp_path):
+    settings = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    plainest = run("-m", "engine.digest", "250", **settings)
+    assert plainest.stdout == digest(250, with_views=False) + "\n"
+
+
+@pytest.mark.slow
 def test_beliefs_and_samples_are_the_same_with_the_compiler_off():
     off = run("-m", "engine.digest", "100", "views", NUMBA_DISABLE_JIT="1")
     assert off.stdout == digest(100, with_views=True) + "\n"

@@ -1,0 +1,27 @@
+import numba
+import numpy as np
+import pytest
+
+from crywolf_core.bits import filled_places, places_of, write_flags
+
+
+@numba.njit
+def compare_and_spread(record, value):
+    places, filled = places_of(record.row, value), filled_places(record.row)
+    write_flags(record.row, places | 1 << 62)
+    return places, filled
+
+
+@pytest.mark.parametrize("length", [1, 7, 8, 13, 17, 32, 45, 62])
+def test_rows_of_any_length_turn_to_bits_and_back_and_leave_their_neighbours(length):
+    rng = np.random.default_rng(length)
+    fields = [("before", np.uint8), ("row", np.uint8, (length,)), ("after", np.uint8, (64,))]
+    for _ in range(20):
+        memory = rng.integers(3, size=65 + length, dtype=np.uint8)
+        expected, record = memory.copy(), memory.view(fields).view(np.recarray)[0]
+        row = expected[1 : 1 + length]
+        places, filled = compare_and_spread(record, 2)
+        assert places == sum(1 << place for place in np.flatnonzero(row == 2).tolist())
+        assert filled == sum(1 << place for place in np.flatnonzero(row).tolist())
+        row[:] = row == 2
+        np.testing.assert_array_equal(memory, expected)
