@@ -25,7 +25,7 @@ _HEADER = "crywolf"
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """`origin` says how the weights were made, for people."""
+    """`origin` says how the weights were made."""
 
     game: str
     env_version: int
@@ -69,6 +69,14 @@ class Checkpoint:
         if not all(w.dtype == np.float32 and np.isfinite(w).all() for w in self.weights.values()):
             raise ValueError(f"{source} has weights that are not finite float32 numbers")
         return network
+
+    def learned_return_of(self, game: Game) -> bool:
+        """Whether the run that made it was paid as `game` pays, with nothing added."""
+        match self.origin:
+            case {"config": {"options": dict(options), "shaping": 0, "for_side": False}}:
+                reward = options.get("reward", type(game)().options.as_dict().get("reward"))
+                return bool(reward == game.options.as_dict().get("reward"))
+        return False
 
 
 def check_trained_for(

@@ -11,7 +11,7 @@ from crywolf_core import Game, Policy, Views, load_policy
 from crywolf_core.chance import weighted_index
 from crywolf_core.compiler import kernel
 from crywolf_core.records import Floats, Ints, Mask
-from crywolf_core.view import absolute_order
+from crywolf_core.view import absolute_order, observer_first
 
 POLICY_FILE = "policy.safetensors"
 SB3_FILE = "model.zip"
@@ -20,6 +20,9 @@ _CHUNK = 512  # views a pass: the hidden rows of more would fall out of the cach
 
 class NetworkPolicy(Policy):
     """Samples its actions. A `temperature` of 0 makes it greedy."""
+
+    #: Whether its critic learned this game's own return, so that `values` can stand in for it.
+    foresees_return = False
 
     def __init__(
         self, network: Network, weights: Weights, seed: int | None = 0, temperature: float = 1.0
@@ -47,6 +50,13 @@ class NetworkPolicy(Policy):
     def beliefs(self, views: Views) -> Floats:
         logits = np.concatenate([outputs.belief_logits for outputs in self._outputs(views)])
         return absolute_order(self.network.as_beliefs(logits.astype(np.float64)), views.seats)
+
+    def values(self, views: Views, truth: Ints) -> Floats:
+        """The critic's guess at what each seat has yet to earn, given `truth` in absolute order."""
+        outputs = Outputs(*map(np.concatenate, zip(*self._outputs(views), strict=True)))
+        facts = observer_first(truth, views.seats).astype(np.float32)
+        values: Floats = self.network.value(self.weights, outputs, facts)
+        return values
 
     def _outputs(self, views: Views) -> list[Outputs]:
         self.check_views(views)
@@ -90,7 +100,9 @@ def _write_samples(chances: Floats, keys: Ints, actions: Ints) -> None:
 
 def load_checkpoint(path: Path, game: Game, seed: int | None = 0) -> NetworkPolicy:
     checkpoint = Checkpoint.load(path)
-    return NetworkPolicy(checkpoint.network_for(game, path), checkpoint.weights, seed)
+    policy = NetworkPolicy(checkpoint.network_for(game, path), checkpoint.weights, seed)
+    policy.foresees_return = checkpoint.learned_return_of(game)
+    return policy
 
 
 def load_run(folder: Path, game: Game, seed: int | None = 0) -> Policy:

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from crywolf_baselines.network_policy import NetworkPolicy
 from crywolf_core import Batch, Game, Policy, View, Views, load_policy
 from crywolf_core.chance import mix
 from crywolf_core.checks import shown, whole_number
@@ -104,8 +105,12 @@ class Search(Policy):
         )
         games.copy_games(samples, np.tile(np.arange(worlds), len(moves)))
         games.step(np.repeat(moves, worlds))
-        play_out(games, self._imaginer)
-        return games.returns()[:, view.seat].astype(np.float64).reshape(len(moves), worlds)
+        if isinstance(self.base, NetworkPolicy) and self.base.foresees_return:
+            to_come = _play_out_round(games, self.base, view)
+        else:
+            play_out(games, self._imaginer)
+            to_come = np.zeros(len(games))
+        return (games.returns()[:, view.seat] + to_come).reshape(len(moves), worlds)
 
 
 def default_rollouts(game: Game) -> int:
@@ -122,6 +127,25 @@ def play_out(games: Batch, policy: Policy) -> None:
     policy.reset(np.arange(len(games)))
     while len(rows := np.flatnonzero(games.current_players >= 0)):
         games.step(policy.act_batch(games.views(rows)), rows)
+
+
+def _play_out_round(games: Batch, policy: NetworkPolicy, view: View) -> Floats:
+    """Play to the viewer's first choice in a later round, and give the critic's value there.
+
+    Later deals are mostly luck, which would drown the difference between two moves.
+    """
+    rounds_in, values = games.game.rounds_in, np.zeros(len(games))
+    this_round, rows = rounds_in(view.observation[None]), np.arange(len(games))
+    stopped = []
+    while len(rows := rows[games.current_players[rows] >= 0]):
+        views = games.views(rows)
+        arrived = (views.seats == view.seat) & (rounds_in(views.observations) != this_round)
+        stopped += rows[arrived].tolist()
+        if len(rows := rows[~arrived]):
+            games.step(policy.act_batch(games.views(rows) if arrived.any() else views), rows)
+    if stopped:
+        values[stopped] = policy.values(games.views(stopped), games.truth(stopped))
+    return values
 
 
 def _stages(challengers: int) -> int:

@@ -5,8 +5,10 @@ import salem_env
 import wolf_env
 from crywolf_baselines import load
 from crywolf_baselines.arena import evaluate
+from crywolf_baselines.checkpoints import Checkpoint
 from crywolf_baselines.search import Search
 from crywolf_core import Policy
+from crywolf_training.config import load_config
 
 WOLF = wolf_env.Game(rounds=1)
 
@@ -57,6 +59,34 @@ def test_it_keeps_to_its_budget_and_out_of_the_bases_memory(rollouts):
     search.act(WOLF.new_state(0).view(WOLF.new_state(0).current_player))
     assert 0 < search._imaginer.games <= rollouts
     assert search.base.games == 0
+
+
+def test_a_rollout_stops_in_the_next_round_with_the_critics_value(monkeypatch):
+    game = wolf_env.Game()
+    policy, state, asked = load("trained", game), game.new_state(0), []
+    view = state.view(state.current_player)
+
+    def values(views, truth):
+        asked.append((views.seats, game.rounds_in(views.observations)))
+        return np.full(len(views), 7.0)
+
+    monkeypatch.setattr(policy, "values", values)
+    policy.foresees_return = True
+    moves = np.array(view.legal_actions()[:2])
+    assert (Search(game, base=policy)._roll_out(view, moves, 10, seed=1) == 7).all()
+    [(seats, rounds)] = asked
+    assert (seats == view.seat).all()
+    assert (rounds == 2).all()
+
+
+@pytest.mark.parametrize(
+    ("settings", "trusted"),
+    [({"shaping": 0}, True), ({}, False), ({"shaping": 0, "options.reward": "points"}, False)],
+)
+def test_a_critic_is_trusted_only_if_it_learned_the_games_own_return(settings, trusted):
+    policy, config = load("trained", WOLF), load_config("wolf", settings)
+    checkpoint = Checkpoint.of(policy.network, policy.weights, config=config.model_dump())
+    assert checkpoint.learned_return_of(WOLF) == trusted
 
 
 def test_search_over_a_held_out_style_is_held_out():
