@@ -152,6 +152,15 @@ def test_for_side_credits_a_decision_with_the_victory_of_the_side_that_its_seat_
     np.testing.assert_allclose(advantages + decisions.values, victories, atol=1e-4)
 
 
+def test_the_league_gives_the_learner_each_side_as_often_as_its_weight_says():
+    game = make_game("salem")
+    config = LeagueConfig(self_play=0, opponents={"random": 1}, sides={"Witches": 3})
+    batch, network = game.batch(2000, seed=1), Network(game, Architecture())
+    held = League(config, [game]).seat(batch, network, np.random.default_rng(0)).holders == LEARNER
+    town, witches = ((held == (batch.starting_sides() == side)).all(axis=1) for side in (0, 1))
+    assert 2.5 < witches.sum() / town.sum() < 3.5
+
+
 def test_for_side_is_refused_in_a_game_without_sides():
     with pytest.raises(ValueError, match="wolf has none"):
         load_config("wolf", {"for_side": True})

@@ -134,10 +134,17 @@ class LeagueConfig(Strict):
     """The weight of games against each named policy. Held-out styles are refused."""
     seats: str = "mixed"
     """What the learner holds among others: `mixed` (a side, or some seats), `one`, or a side."""
+    sides: dict[str, Positive] = {}
+    """With `mixed`, the weight of holding each side, 1 by default. A small side decides less."""
     snapshot_every: Count = 500_000
     """Steps between snapshots."""
     max_snapshots: Annotated[int, Field(ge=1, le=1000)] = 12
     """The oldest is dropped beyond this."""
+
+    @field_validator("sides")
+    @classmethod
+    def _sides_in_any_case(cls, weights: dict[str, float]) -> dict[str, float]:
+        return {side.strip().lower(): weight for side, weight in weights.items()}
 
     @field_validator("seats")
     @classmethod
@@ -220,6 +227,10 @@ class PPOConfig(TrainerConfig):
     def _fits_the_game(self) -> Self:
         one_of("trainer", self.trainer, ("ppo",))  # `crywolf train` sends sb3 to its own model
         one_of("league.seats", self.league.seats, ("mixed", "one", *self.make_game().sides))
+        for side in self.league.sides:
+            if side not in self.make_game().sides:
+                offered = ", ".join(self.make_game().sides) or "none"
+                raise ValueError(f"league.sides has {side!r}, but the game's sides are: {offered}")
         if self.for_side and not self.make_game().sides:
             raise ValueError(f"for_side needs a game with sides, and {self.game} has none")
         if self.for_side and self.shaping:

@@ -70,6 +70,12 @@ class League:
         elif wanted == "mixed":
             held |= rng.random((games, players)) < SHARE_OF_SEATS
             if sides:
-                side = batch.starting_sides() == rng.integers(len(sides), size=(games, 1))
+                side = batch.starting_sides() == self._draw_sides(sides, games, rng)[:, None]
                 held = np.where(rng.random((games, 1)) < SHARE_BY_SIDE, side, held)
         return held
+
+    def _draw_sides(self, sides: tuple[str, ...], games: int, rng: np.random.Generator) -> Ints:
+        if not self.config.sides:
+            return rng.integers(len(sides), size=games)
+        weights = np.array([self.config.sides.get(side, 1.0) for side in sides])
+        return rng.choice(len(sides), games, p=weights / weights.sum())
