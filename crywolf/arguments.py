@@ -1,5 +1,6 @@
 """The arguments that several commands share."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -8,6 +9,8 @@ from crywolf_core.files import parse_yaml, typed
 
 if TYPE_CHECKING:
     from crywolf_core import Game
+
+RUNS = Path("runs")
 
 GameName = Annotated[str, typer.Option("--game", help="wolf or salem.")]
 Players = Annotated[int | None, typer.Option("--players", help="The table size.")]

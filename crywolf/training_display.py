@@ -53,12 +53,3 @@ def train_with_progress(config: "PPOConfig", out: Path, resume: bool = False) ->
     finally:
         if progress.live.is_started:
             progress.stop()
-
-
-def unused_folder(name: str) -> Path:
-    """`runs/name`, or the first of `runs/name-2` and so on that is free."""
-    folder, number = Path("runs", name), 1
-    while folder.exists():
-        number += 1
-        folder = Path("runs", f"{name}-{number}")
-    return folder

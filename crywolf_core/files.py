@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ MAX_VALUES = 2_000_000
 
 _INTEGER = re.compile(r"[+-]?\d{1,30}(_\d{1,30})*")
 _FLOAT = re.compile(r"[+-]?(\d+(_\d+)*(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
+_GAP = re.compile(r"(?m)(?:^|(?<=[:,{\[-]))[ \xa0]+|(?<![ \xa0])[ \xa0]+(?=[#}\]]|\r?$)")
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -54,6 +56,8 @@ def read_text(path: Path) -> str:
 def parse_yaml(text: str) -> Any:
     if len(text) > MAX_YAML_BYTES:
         raise ValueError(f"YAML may be at most {MAX_YAML_BYTES // 2**20} MiB")
+    # Text pasted from a web page has no-break spaces, which YAML would take for part of a word.
+    text = _GAP.sub(lambda gap: gap[0].replace("\xa0", " "), text)
     # YAML allows tabs anywhere but in indentation; PyYAML allows them nowhere.
     spaced = re.sub(r"(?<=[^\s])[ \t]+", lambda gap: gap[0].replace("\t", " "), text)
     try:
@@ -97,6 +101,15 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def unused_path(folder: Path, stem: str, suffixes: Sequence[str] = ("",)) -> Path:
+    """`folder/stem`, or the first of `stem-2` and so on, that is free with all of `suffixes`."""
+    name, number = stem, 1
+    while any((folder / f"{name}{suffix}").exists() for suffix in suffixes):
+        number += 1
+        name = f"{stem}-{number}"
+    return folder / name
 
 
 def _without_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:

@@ -163,7 +163,7 @@ class OneSeatGames:
         self.opponents.reset(rows)
 
     def _play_opponents(self, rows: Ints) -> None:
-        """A few long games take most of the passes, so a pass must cost little in Python."""
+        """What compiled code cannot play takes many passes, so each must cost little in Python."""
         batch, pending = self.batch, rows.copy()
         if self._states is None:
             self.opponents.play_compiled(batch, rows, self.seats)

@@ -30,7 +30,6 @@ def relabel(tracking: Tracking, card: int, old: Seat, new: Seat) -> None:
     places = places_of(tracking.holders, old + 1) & int(_PLACES_FOR[card])
     if places:
         tracking.holders[lowest_bit(places)] = new + 1
-        tracking.count += int(new != NOBODY) - int(old != NOBODY)
 
 
 @kernel
@@ -38,7 +37,6 @@ def relabel_hand(tracking: Tracking, old: Seat, new: Seat) -> None:
     places = places_of(tracking.holders, old + 1)
     while places:
         tracking.holders[lowest_bit(places)] = new + 1
-        tracking.count -= int(new == NOBODY)
         places &= places - 1
 
 

@@ -183,7 +183,6 @@ class PairPart(Record):
 class Tracking(Record):
     """What someone can tell of the cards that they do not see."""
 
-    count: int = field()
     deck_limit: Ints = field(CARDS)  # the most copies of each card that the deck can hold
     holders: Ints = field(MAX_HAND)  # for each copy of each card, 1 + a seat known to hold it
 

@@ -9,6 +9,8 @@ import typer
 from crywolf.arguments import Seed
 from crywolf.measuring import Workers, running
 
+SUFFIXES = (".json", ".html")
+
 
 def benchmark(
     policies: Annotated[
@@ -32,7 +34,7 @@ def benchmark(
     from crywolf_baselines.benchmark.results import conditions, shared_conditions
     from crywolf_baselines.benchmark.running import only_game
     from crywolf_baselines.referee import file_stem
-    from crywolf_core.files import write_atomically
+    from crywolf_core.files import unused_path, write_atomically
 
     saved = [Result.load(name) for name in policies if name.lower().endswith(".json")]
     to_run = [name for name in policies if not name.lower().endswith(".json")]
@@ -62,21 +64,12 @@ def benchmark(
     results = [*saved, *fresh]
     written = []
     for result in fresh:
-        written.append(_unused(out, file_stem(result.policy)).with_suffix(".json"))
+        written.append(unused_path(out, file_stem(result.policy), SUFFIXES).with_suffix(".json"))
         result.save(written[-1])
     if len(results) == len(written) == 1:
         written.append(written[0].with_suffix(".html"))
     else:
-        written.append(_unused(out, "report").with_suffix(".html"))
+        written.append(unused_path(out, "report", SUFFIXES).with_suffix(".html"))
     write_atomically(written[-1], report(results))
     print(leaderboard(results))
     typer.echo(f"\nWrote {', '.join(map(str, written))}", err=True)
-
-
-def _unused(folder: Path, stem: str) -> Path:
-    """A path without a suffix that no earlier result has, since one takes minutes to make."""
-    path, number = folder / stem, 1
-    while path.with_suffix(".json").exists() or path.with_suffix(".html").exists():
-        number += 1
-        path = folder / f"{stem}-{number}"
-    return path

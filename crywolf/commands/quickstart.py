@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crywolf.arguments import Settings, assignments
+from crywolf.arguments import RUNS, Settings, assignments
 from crywolf_core import game_names, load_policy
 from crywolf_core.checks import one_of
 from crywolf_core.extras import require
+from crywolf_core.files import unused_path
 
 if TYPE_CHECKING:
     from crywolf_core import Game
@@ -25,7 +26,7 @@ def quickstart(
     settings: Settings = None,
 ) -> None:
     """Train a policy in a few minutes, score it against the bots, and show one game."""
-    from crywolf.training_display import train_with_progress, unused_folder
+    from crywolf.training_display import train_with_progress
     from crywolf_training.config import bundled_configs, load_config
     from crywolf_training.run_folder import RunFolder
 
@@ -34,7 +35,7 @@ def quickstart(
     runs = []
     for name in [one_of("--game", game, names)] if game else sorted(names, reverse=True):
         config = load_config(bundled_configs() / f"{name}.yaml", assignments("--set", settings))
-        folder = unused_folder(name) if out is None else out if game else out / name
+        folder = unused_path(RUNS, name) if out is None else out if game else out / name
         RunFolder(folder).check_unused()
         runs.append((config, folder))
     scores = []

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from crywolf.arguments import Settings, assignments
+from crywolf.arguments import RUNS, Settings, assignments
 from crywolf_core.extras import require
 
 
@@ -30,7 +30,7 @@ def train(
     path = find_config(config)
     given = read_settings(path, assignments("--set", settings))
     is_run_config = resume and path.name == "config.yaml"
-    out = out or (path.parent if is_run_config else Path("runs", path.stem))
+    out = out or (path.parent if is_run_config else RUNS / path.stem)
     model: type[RunConfig] = PPOConfig
     if str(given.get("trainer")).strip().lower() == "sb3":
         require("sb3_contrib", "sb3")

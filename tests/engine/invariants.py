@@ -214,19 +214,18 @@ def knowledge_fault(world, counts):
     for card in range(len(counts)):
         if counts[card] > mind.tracking.deck_limit[card]:
             return Fault.KNOWS_A_FALSEHOOD
-    first, known = 0, 0
-    for card in range(len(world.estate) if mind.tracking.count else 0):
+    first = 0
+    for card in range(len(world.estate)):
         counts[:] = 0
         for place in range(first, first + SALEM_COPIES[card]):
             holder = int(mind.tracking.holders[place]) - 1
             if holder != NOBODY:
-                known += 1
                 counts[holder] += 1
                 hand = world.estate if holder == table.estate_of else world.minds[holder].hand
                 if counts[holder] > hand[card]:
                     return Fault.KNOWS_A_FALSEHOOD
         first += SALEM_COPIES[card]
-    return Fault.NONE if known == mind.tracking.count else Fault.COUNTER_OUT_OF_RANGE
+    return Fault.NONE
 
 
 FIND_FAULTS = {"wolf": find_wolf_faults, "salem": find_salem_faults}

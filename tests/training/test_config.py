@@ -32,6 +32,7 @@ def read(tmp_path, text, encoding="utf-8", name="설정 파일.yaml", **override
             "utf-8",
         ),
         (PLAIN.upper(), "utf-8"),
+        (PLAIN.replace(" ", "\xa0").replace("\n", "\xa0\n"), "utf-8"),
     ],
 )
 def test_a_config_means_the_same_however_it_was_saved(tmp_path, text, encoding):
@@ -56,6 +57,7 @@ def test_a_config_means_the_same_however_it_was_saved(tmp_path, text, encoding):
         ("game: wolf\noptions: {talk: true}", "no option 'talk'"),
         ("game: wolf\ntable_sizes: [5, 12]", "num_players must be from 4 to 8"),
         ("game: wolf\nleague: {seats: town}", "league.seats"),
+        ("game: salem\nleague: {sides: {witch: 2}}", "'witch', but .* town, witches"),
         ("game: wolf\nleague: {self_play: 0}", "weight 0"),
         ("game: wolf\nformat_version: 2", "upgrade"),
         ("game: wlof", "did you mean 'wolf'"),
