@@ -16,7 +16,7 @@ from crywolf_core.engine import Engine
 from crywolf_core.events import Event
 from crywolf_core.layout import Layout
 from crywolf_core.options import Options
-from crywolf_core.records import Bytes, Floats, Ints, Record, Seat
+from crywolf_core.records import Floats, Ints, Record, Seat
 from crywolf_core.state import State
 from crywolf_core.store import FIRST_ROW, Store
 from crywolf_core.world import NOBODY
@@ -85,10 +85,6 @@ class Game(ABC):
 
     def with_options(self, **options: Any) -> Self:
         return type(self)(**{**self.options.as_dict(), **options})
-
-    def rounds_in(self, observations: Bytes) -> Ints:
-        """The round that each observation is of, in a game whose secrets are dealt anew."""
-        return np.ones(len(observations), np.int64)
 
     def sides_in(self, truth: Ints) -> Ints:
         """The place in `sides` of the side that each seat of `truth` is on now."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import crywolf_core
 from crywolf_core.events import Event
-from crywolf_core.records import Bytes, Ints, Seat
+from crywolf_core.records import Seat
 from wolf_env import actions, observation, positions, retelling
 from wolf_env.cards import CARDS, Character
 from wolf_env.engine import ENGINE
@@ -43,9 +43,6 @@ class Game(crywolf_core.Game):
         summary.rounds_left = options.rounds - 1
         summary.min_turns = options.min_turns
         summary.max_laps = options.max_laps
-
-    def rounds_in(self, observations: Bytes) -> Ints:
-        return self.layout.split(observations)["round_number"].ravel()
 
     def narrate(self, events: Sequence[Event], viewer: Seat | None) -> list[str]:
         return WolfNarrator(self.options, viewer).lines(events)

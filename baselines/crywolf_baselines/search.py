@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from crywolf_baselines.network_policy import NetworkPolicy
+from crywolf_baselines.wolf.rollouts import guess_again, play_out_round
 from crywolf_core import Batch, Game, Policy, View, Views, load_policy
 from crywolf_core.chance import mix
 from crywolf_core.checks import shown, whole_number
@@ -14,6 +15,7 @@ from crywolf_core.registry import PolicySource
 
 MAX_ROLLOUTS = 100_000
 USUAL_ROLLOUTS = 512
+USUAL_MARGIN, MARGIN_WITH_CRITIC = 2.0, 1.0  # a wrong switch costs less where there is less noise
 SMALL_OBSERVATION = 700  # bytes
 FEWEST_WORLDS = 8  # that a stage needs for a standard error
 
@@ -34,19 +36,24 @@ class Search(Policy):
         base: PolicySource = "bayes",
         rollouts: int | None = None,
         candidates: int = 12,
-        margin: float = 2.0,
+        margin: float | None = None,
     ) -> None:
         super().__init__(game, seed)
         if rollouts is None:
             rollouts = default_rollouts(game)
         self.rollouts = whole_number("rollouts", rollouts, 2 * FEWEST_WORLDS, MAX_ROLLOUTS)
         self.candidates = whole_number("candidates", candidates, 2)
+        self.base = load_policy(base, game, self.seed)
+        self._critic: NetworkPolicy | None = None
+        if game.name == "wolf" and isinstance(self.base, NetworkPolicy):
+            self._critic = self.base if self.base.foresees_return else None
+        if margin is None:
+            margin = MARGIN_WITH_CRITIC if self._critic else USUAL_MARGIN
         if not isinstance(margin, int | float | np.number):
             raise TypeError(f"margin must be a number, not {shown(margin)}")
         self.margin = float(margin)
         if not self.margin >= 0:
             raise ValueError(f"margin must be at least 0, not {margin}")
-        self.base = load_policy(base, game, self.seed)
         # Imagined games must not write into the base's memory of the real ones.
         remembers = type(self.base).reset is not Policy.reset
         self._imaginer = copy.deepcopy(self.base) if remembers else self.base
@@ -100,13 +107,15 @@ class Search(Policy):
     def _roll_out(self, view: View, moves: Ints, worlds: int, seed: int) -> Floats:
         """`[move, world]`: the seat's return."""
         samples = view.sample_batch(worlds, seed, self.needs_events)
+        if self._critic:
+            guess_again(samples, view.seat, self._critic)
         games = view.game.batch(
             len(moves) * worlds, seed, autoreset=False, keep_events=self.needs_events
         )
         games.copy_games(samples, np.tile(np.arange(worlds), len(moves)))
         games.step(np.repeat(moves, worlds))
-        if isinstance(self.base, NetworkPolicy) and self.base.foresees_return:
-            to_come = _play_out_round(games, self.base, view)
+        if self._critic:
+            to_come = play_out_round(games, self._critic, view)
         else:
             play_out(games, self._imaginer)
             to_come = np.zeros(len(games))
@@ -127,25 +136,6 @@ def play_out(games: Batch, policy: Policy) -> None:
     policy.reset(np.arange(len(games)))
     while len(rows := np.flatnonzero(games.current_players >= 0)):
         games.step(policy.act_batch(games.views(rows)), rows)
-
-
-def _play_out_round(games: Batch, policy: NetworkPolicy, view: View) -> Floats:
-    """Play to the viewer's first choice in a later round, and give the critic's value there.
-
-    Later deals are mostly luck, which would drown the difference between two moves.
-    """
-    rounds_in, values = games.game.rounds_in, np.zeros(len(games))
-    this_round, rows = rounds_in(view.observation[None]), np.arange(len(games))
-    stopped = []
-    while len(rows := rows[games.current_players[rows] >= 0]):
-        views = games.views(rows)
-        arrived = (views.seats == view.seat) & (rounds_in(views.observations) != this_round)
-        stopped += rows[arrived].tolist()
-        if len(rows := rows[~arrived]):
-            games.step(policy.act_batch(games.views(rows) if arrived.any() else views), rows)
-    if stopped:
-        values[stopped] = policy.values(games.views(stopped), games.truth(stopped))
-    return values
 
 
 def _stages(challengers: int) -> int:

@@ -7,8 +7,10 @@ from crywolf_baselines import load
 from crywolf_baselines.arena import evaluate
 from crywolf_baselines.checkpoints import Checkpoint
 from crywolf_baselines.search import Search
+from crywolf_baselines.wolf.rollouts import guess_again
 from crywolf_core import Policy
 from crywolf_training.config import load_config
+from wolf_env.state import NOT_NAMED
 
 WOLF = wolf_env.Game(rounds=1)
 
@@ -67,7 +69,7 @@ def test_a_rollout_stops_in_the_next_round_with_the_critics_value(monkeypatch):
     view = state.view(state.current_player)
 
     def values(views, truth):
-        asked.append((views.seats, game.rounds_in(views.observations)))
+        asked.append((views.seats, game.layout.split(views.observations)["round_number"]))
         return np.full(len(views), 7.0)
 
     monkeypatch.setattr(policy, "values", values)
@@ -87,6 +89,29 @@ def test_a_critic_is_trusted_only_if_it_learned_the_games_own_return(settings, t
     policy, config = load("trained", WOLF), load_config("wolf", settings)
     checkpoint = Checkpoint.of(policy.network, policy.weights, config=config.model_dump())
     assert checkpoint.learned_return_of(WOLF) == trusted
+
+
+def test_sealed_guesses_are_made_again_by_the_policy_and_the_view_stays():
+    class LastLegal(Policy):
+        def act(self, view):
+            return view.legal_actions()[-1]
+
+    state = wolf_env.Game().new_state(1, {"start": 0})
+    for action in ("look 2", "look 2", "look 1", "look 2", "look 2", "declare"):
+        state.apply(action)
+    while state.current_player == 0:
+        state.apply("name nobody")
+    view = state.view(1)
+    samples = view.sample_batch(50, seed=0)
+    guess_again(samples, 1, LastLegal(state.game))
+    samples.refresh()
+    guesses = samples.store.column("minds", "guess")
+    is_wolf = samples.truth()[:, 0, state.game.belief_names.index("wolf")] == 1
+    assert 0 < is_wolf.sum() < 50
+    assert (guesses[:, 0, 0] == 4).all()
+    assert (guesses[:, 0, 1] == np.where(is_wolf, NOT_NAMED, 3)).all()
+    assert (guesses[:, 1:5] == NOT_NAMED).all()
+    assert (samples.observations == view.observation).all()
 
 
 def test_search_over_a_held_out_style_is_held_out():
