@@ -1,15 +1,20 @@
 # The shipped Salem policy.
 format_version: 1
 game: salem
-options: {reward: zero_sum}
-table_sizes: [7, 5, 7, 9, 7, 4, 7, 12, 7, 6, 7, 8, 7, 5, 10, 7, 4, 11]
-steps: 20_000_000
-games_per_iteration: 384
-learning_rate: 1.5e-3
+for_side: true
+table_sizes: [7, 5, 7, 9, 7, 4, 7, 12, 7, 6, 7, 8, 7, 5, 7, 10, 7, 4, 7, 11, 7]
+steps: 28_000_000
+games_per_iteration: 512
+learning_rate: 1.2e-3
 ent_coef: 0.01
-final_ent_coef: 0.003
+final_ent_coef: 0.001
 belief_coef: 0.2
 network: {width: 48, context: 96, gates: 1, beliefs: true}
 imitation: {teacher: bayes, steps: 800_000, ent_coef: 0.1}
-league: {self_play: 0.1, snapshots: 0.15, snapshot_every: 1_500_000, opponents: {bayes: 0.5, heuristic: 0.25}}
-evaluation: {times: 20, games: 300, against: [heuristic, bayes]}
+league:
+  self_play: 0.08
+  snapshots: 0.07
+  snapshot_every: 3_000_000
+  opponents: {bayes: 0.25, heuristic: 0.6}
+  sides: {witches: 3}  # they are few, and would otherwise make a quarter of the decisions
+evaluation: {times: 14, games: 300, against: [heuristic, bayes]}
