@@ -1,15 +1,16 @@
-# The shipped Wolf policy. It has no shaping, since playing for points is not playing to win.
+# The shipped Wolf policy. Run `crywolf train wolf_broad` first; this sharpens it as one seat among bots.
 format_version: 1
 game: wolf
-table_sizes: [5, 4, 5, 8, 5, 4, 5, 6, 5, 4, 8, 5, 7]
-steps: 50_000_000
-games_per_iteration: 1024
-learning_rate: 1.2e-3
-gae_lambda: 0.8
-ent_coef: 0.015
-final_ent_coef: 0.001
+start_from: runs/wolf_broad/policy.safetensors
+table_sizes: [5, 5, 4, 5, 5, 8, 5, 5, 6, 5]
+steps: 12_000_000
+games_per_iteration: 2048
+minibatch_size: 2048
+learning_rate: 6.0e-4
+gae_lambda: 0.7
+ent_coef: 0.002
+final_ent_coef: 0.0002
 belief_coef: 0.3
 network: {width: 64, context: 96, gates: 1, beliefs: true}
-imitation: {teacher: bayes, steps: 800_000, ent_coef: 0.1}
-league: {self_play: 0.12, snapshots: 0.08, snapshot_every: 4_000_000, opponents: {bayes: 0.55, heuristic: 0.25}}
-evaluation: {times: 25, games: 1000, against: [heuristic, bayes]}
+league: {self_play: 0.01, seats: one, opponents: {bayes: 0.89, heuristic: 0.1}}
+evaluation: {times: 6, games: 4000, against: [bayes]}
