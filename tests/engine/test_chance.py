@@ -151,6 +151,13 @@ def test_wolfs_later_deals_do_not_depend_on_the_play():
     assert second_deal("random")[0] != wolf_env.Game().new_state(1).position()["cards"]
 
 
+def test_the_truth_gives_the_side_that_each_seat_is_on():
+    game, plain = salem_env.Game(num_players=4, characters=False), ["not_a_witch"]
+    state = game.new_state(0, {"tryals": [plain, plain, ["witch"], plain]})
+    sides = [game.sides[side] for side in game.sides_in(state.truth())]
+    assert sides == ["town", "town", "witches", "town"]
+
+
 def test_alarms_count_conversions_and_games_that_all_win():
     state = finished(salem_env.Game(num_players=4), 0, "hoarding")
     wins, sides = state.record.tally.wins[None, :4], state.record.starting_sides[None, :4]
