@@ -16,5 +16,5 @@ league:
   snapshots: 0.07
   snapshot_every: 3_000_000
   opponents: {bayes: 0.25, heuristic: 0.6}
-  sides: {witches: 3}  # they are few, and would otherwise make a quarter of the decisions
+  sides: {witches: 3}  # they are few, and would otherwise make few of the decisions
 evaluation: {times: 14, games: 300, against: [heuristic, bayes]}

@@ -212,7 +212,7 @@ class Batch:
             self._observations[chosen[part]], self._masks[chosen[part]] = looks
 
     def _play_bot(self, bot: BotKernel, seed: int, rows: Ints, learners: Ints) -> None:
-        """Let `bot` play all seats but `learners[row]`. It checks nothing and logs nothing."""
+        """Let `bot` play all seats but `learners[row]`, with no log, up to an illegal choice."""
         play = self.game.engine.bot_loop(bot.decide)
 
         def work(share: slice) -> None:

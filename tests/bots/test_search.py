@@ -73,7 +73,6 @@ def test_a_rollout_stops_in_the_next_round_with_the_critics_value(monkeypatch):
         return np.full(len(views), 7.0)
 
     monkeypatch.setattr(policy, "values", values)
-    policy.foresees_return = True
     moves = np.array(view.legal_actions()[:2])
     assert (Search(game, base=policy)._roll_out(view, moves, 10, seed=1) == 7).all()
     [(seats, rounds)] = asked

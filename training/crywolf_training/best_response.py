@@ -13,7 +13,7 @@ SHARE_IMITATING = 0.25
 def response_config(
     policy: str, game: Game, seats: str, steps: int, seed: int, overrides: Mapping[str, Any]
 ) -> PPOConfig:
-    """The game's quickstart recipe, against `policy` alone, and paid as it will be scored.
+    """The game's quickstart recipe, against `policy` alone. A side plays for its victory.
 
     A fresh network first imitates the policy, so that the rest of the budget goes to beating it.
     """

@@ -144,7 +144,7 @@ class LeagueConfig(Strict):
     @field_validator("sides")
     @classmethod
     def _sides_in_any_case(cls, weights: dict[str, float]) -> dict[str, float]:
-        return {side.strip().lower(): weight for side, weight in weights.items()}
+        return lower_keys(weights)
 
     @field_validator("seats")
     @classmethod

@@ -75,7 +75,7 @@ class League:
         return held
 
     def _draw_sides(self, sides: tuple[str, ...], games: int, rng: np.random.Generator) -> Ints:
-        if not self.config.sides:
+        if not self.config.sides:  # an even `choice` draws otherwise, and would change seeded runs
             return rng.integers(len(sides), size=games)
         weights = np.array([self.config.sides.get(side, 1.0) for side in sides])
         return rng.choice(len(sides), games, p=weights / weights.sum())
