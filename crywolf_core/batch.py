@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from crywolf_core.chance import Stream, checked_seed, game_seeds, mix, mix_each
+from crywolf_core.chance import Stream, mix, mix_each
 from crywolf_core.checks import boolean, integer_vector, whole_number, whole_numbers
 from crywolf_core.compiler import kernel
 from crywolf_core.engine import BotKernel
 from crywolf_core.loops import draw_actions, first_illegal
 from crywolf_core.primitives import LOW_63_BITS
 from crywolf_core.records import Bools, Bytes, Floats, Ints, Mask
+from crywolf_core.seeds import checked_seed, game_seeds
 from crywolf_core.state import State
 from crywolf_core.store import Store
 from crywolf_core.threads import MAX_THREADS, in_threads

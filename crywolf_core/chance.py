@@ -1,14 +1,10 @@
 """Random numbers as hashes of keys, so that no stream depends on what another has drawn."""
 
-import hashlib
-import secrets
-
 import numpy as np
 
 from crywolf_core.bits import WORD, count_bits, flags_at
-from crywolf_core.checks import whole_number
 from crywolf_core.compiler import Code, inlined_kernel, kernel
-from crywolf_core.primitives import LOW_63_BITS, wrapping_multiply
+from crywolf_core.primitives import wrapping_multiply
 from crywolf_core.records import Floats, Ints, Mask, Record, field
 
 
@@ -27,16 +23,6 @@ class Dice(Record):
     """A stream that remembers how far it has been drawn."""
 
     key: int = field(kind=np.int64)
-
-
-def checked_seed(seed: object) -> int:
-    """A user's seed as a 63-bit key; `None` takes one from the operating system."""
-    if seed is None:
-        return secrets.randbits(63)
-    number = whole_number("seed", seed, 0)
-    if number <= LOW_63_BITS:
-        return number
-    return int.from_bytes(hashlib.blake2b(hex(number).encode(), digest_size=8).digest()) >> 1
 
 
 @kernel
@@ -158,19 +144,7 @@ def mix_each(keys: Ints, number: int, mixed: Ints) -> None:
 
 
 @kernel
-def _fill_seeds(seed: int, first: int, seeds: Ints) -> None:
+def fill_seeds(seed: int, first: int, seeds: Ints) -> None:
     for index in range(len(seeds)):
         number = first + index
         seeds[index] = mix(mix(seed, Stream.BATCH_ROW), number) if number else seed
-
-
-def game_seeds(seed: int, count: int, first: int = 0) -> Ints:
-    """The seeds of the games numbered from `first` under `seed`. Game 0 has `seed` itself."""
-    seeds = np.empty(count, np.int64)
-    _fill_seeds(checked_seed(seed), first, seeds)
-    return seeds
-
-
-def next_seed(seed: int) -> int:
-    """The seed of the game that follows, when a batch or an env is reset without one."""
-    return mix(seed, int(Stream.NEXT_GAME))

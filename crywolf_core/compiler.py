@@ -5,12 +5,9 @@ With `NUMBA_DISABLE_JIT=1` every decorator here leaves plain Python, for debugge
 
 import contextlib
 import functools
-import hashlib
-import re
 import sys
 from collections.abc import Callable, Sequence
 from enum import EnumType, IntEnum
-from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
@@ -19,11 +16,12 @@ from numba.core import event
 from numba.core.registry import CPUDispatcher
 from numba.extending import typeof_impl
 
+from crywolf_core.digest import source_digest
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 types: Any = numba.types
 COMPILING = not cast(Any, numba.config).DISABLE_JIT
-_IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 class _CodeType(EnumType):
@@ -66,35 +64,6 @@ def specialise(template: Function, owners: Sequence[str], names: dict[str, Any])
     copy = FunctionType(template.__code__, {**template.__globals__, **names})
     digest = "".join(source_digest(module) for module in (template.__module__, *owners))
     return _compile(cast(Function, copy), digest, allocates=False)
-
-
-@functools.cache
-def source_digest(module: str) -> str:
-    """A digest of a module's source and of all the project's modules that it imports."""
-    package = module.partition(".")[0]
-    digest = hashlib.blake2b(digest_size=5)
-    found, pending = {module}, [module]
-    while pending:
-        source, imports = _read_module(pending.pop())
-        digest.update(source)
-        for name in imports:
-            top = name.partition(".")[0]
-            ours = top == package or top.startswith("crywolf") or top.endswith("_env")
-            if ours and "." in name and name in sys.modules and name not in found:
-                found.add(name)
-                pending.append(name)
-    return digest.hexdigest()
-
-
-@functools.cache
-def _read_module(module: str) -> tuple[bytes, list[str]]:
-    """A module's source, and every name in its `from` imports that could be a module."""
-    file = getattr(sys.modules[module], "__file__", None)
-    source = Path(file).read_bytes() if file else b""
-    imports = []
-    for parent, names in _IMPORT.findall(source.decode()):
-        imports += [parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names))]
-    return source, imports
 
 
 def _compile(function: Function, digest: str, *, allocates: bool, inline: bool = False) -> Function:

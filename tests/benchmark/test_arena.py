@@ -12,8 +12,8 @@ from benchmark.known_bots import Choosy
 from crywolf_baselines.arena import evaluate
 from crywolf_baselines.referee import CHUNK, PolicyError
 from crywolf_core import Policy
-from crywolf_core.chance import game_seeds
 from crywolf_core.replay import Replay
+from crywolf_core.seeds import game_seeds
 
 WOLF, SALEM = wolf_env.Game(), salem_env.Game(num_players=6)
 

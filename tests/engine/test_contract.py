@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from crywolf_core import game_names
 from crywolf_core.aec import GameEnv
-from crywolf_core.chance import game_seeds
+from crywolf_core.seeds import game_seeds
 from engine import invariants
 from engine.habits import HABITS, Habit
 from engine.tables import (

@@ -1,12 +1,18 @@
 """What needs a process of its own: imports, the compile cache, workers and the compiler off."""
 
+import importlib
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
+import crywolf_core.digest as digest_module
+from crywolf_core.chance import mix
+from crywolf_core.checks import whole_number
 from engine.digest import digest
 
 TESTS = Path(__file__).parents[1]
@@ -99,6 +105,46 @@ def test_the_cache_notices_a_change_in_an_imported_file(toy):
     changed = run(*PRINT_SCORE, folder=toy.parent)
     assert [done.stdout.strip() for done in (first, again, changed)] == ["30", "30", "70"]
     assert [NOTICE in done.stderr for done in (first, again, changed)] == [True, False, True]
+
+
+IMPORTS = {
+    "import toy_env.values": ("toy_env/values.py", "toy_env.values.POINTS"),
+    "import toy_env.values as values": ("toy_env/values.py", "values.POINTS"),
+    "from .values import POINTS": ("toy_env/values.py", "POINTS"),
+    "from . import values": ("toy_env/values.py", "values.POINTS"),
+    "from toy_env import POINTS": ("toy_env/__init__.py", "POINTS"),
+    "from house_rules import *": ("house_rules.py", "POINTS"),
+    "from toy_env.loose.values import POINTS": ("toy_env/loose/values.py", "POINTS"),
+    "try:\n  import house_rules\nfinally:\n  pass": ("house_rules.py", "house_rules.POINTS"),
+    "def f():\n  from .values import POINTS\n  return POINTS": ("toy_env/values.py", "f()"),
+}
+
+
+def fresh_digest(module):
+    """As a new process would find it."""
+    importlib.invalidate_caches()
+    return runpy.run_path(digest_module.__file__)["source_digest"](module)
+
+
+@pytest.mark.parametrize("statement", IMPORTS)
+def test_the_digest_follows_every_kind_of_import(toy, statement, monkeypatch):
+    file, value = IMPORTS[statement]
+    (toy / "loose").mkdir()
+    (toy / "cards.py").write_text(f"{statement}\nWORTH = {value}")
+    monkeypatch.syspath_prepend(toy.parent)
+    found = []
+    for points in (3, 3, 7):
+        (toy.parent / file).write_text(f"POINTS = {points}")
+        found.append(fresh_digest("toy_env.rules"))
+    assert found[0] == found[1] != found[2]
+
+
+def test_rewording_a_message_compiles_no_rule_again():
+    with mock.patch.object(digest_module, "_source", wraps=digest_module._source) as read:
+        digest_module.source_digest.__wrapped__("salem_env.engine")
+    modules = {call.args[0] for call in read.call_args_list}
+    assert mix.__module__ in modules
+    assert whole_number.__module__ not in modules
 
 
 @pytest.mark.slow
