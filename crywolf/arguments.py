@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from crywolf_core.files import parse_yaml, typed
+from crywolf_core.inputs.files import parse_yaml, typed
 
 if TYPE_CHECKING:
     from crywolf_core import Game

@@ -7,8 +7,8 @@ from importlib.resources import files
 from typing import Any
 
 from crywolf_core import Game, Policy, State, load_policy
-from crywolf_core.presentation import guide_of, open_scene, seat_name
-from crywolf_core.records import Floats
+from crywolf_core.jit.records import Floats
+from crywolf_core.presentation.showing import guide_of, open_scene, seat_name
 from crywolf_core.registry import policy_names
 from crywolf_core.replay import Replay
 

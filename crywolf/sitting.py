@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from crywolf_core import Policy, State, View, load_policy
-from crywolf_core.chance import Stream, below, mix
-from crywolf_core.checks import shown, whole_number
-from crywolf_core.presentation import guide_of, legal_names
-from crywolf_core.records import Floats, Seat
+from crywolf_core.engine.chance import Stream, below, mix
+from crywolf_core.inputs.checks import shown, whole_number
+from crywolf_core.jit.records import Floats, Seat
+from crywolf_core.presentation.showing import guide_of, legal_names
 from crywolf_core.replay import Replay
 
 PERSON = "person"  # among a replay's players

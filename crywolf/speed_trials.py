@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from crywolf_core import Batch, Game
-from crywolf_core.aec import GameEnv
-from crywolf_core.extras import require
-from crywolf_core.gym_env import SeatEnv
-from crywolf_core.gym_vector import SeatVectorEnv
+from crywolf_core.adapters.aec import GameEnv
+from crywolf_core.adapters.gym_env import SeatEnv
+from crywolf_core.adapters.gym_vector import SeatVectorEnv
+from crywolf_core.inputs.extras import require
 
 Trial = Callable[[], int]
 HANABI_PLAYERS = 5

@@ -9,8 +9,9 @@ from rich.text import Text
 
 from crywolf.sitting import Sitting, hint_for
 from crywolf_core import load_policy
-from crywolf_core.checks import shown
-from crywolf_core.presentation import (
+from crywolf_core.inputs.checks import shown
+from crywolf_core.presentation.scene import Choice, Item, Scene, in_words
+from crywolf_core.presentation.showing import (
     choices,
     guide_of,
     legal_names,
@@ -18,7 +19,6 @@ from crywolf_core.presentation import (
     seat_name,
     seat_scene,
 )
-from crywolf_core.scene import Choice, Item, Scene, in_words
 
 _COMMANDS = "a number or an action's name; or rules, cards, table, log, hint, quit"
 

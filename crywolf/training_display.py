@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from crywolf_core.extras import require
+from crywolf_core.inputs.extras import require
 
 if TYPE_CHECKING:
     from crywolf_training.config import PPOConfig

@@ -1,7 +1,7 @@
 """What the games share: states, views, batches, the policy interface and the env faces."""
 
 from crywolf_core.batch import Batch
-from crywolf_core.events import Event
+from crywolf_core.engine.events import Event
 from crywolf_core.game import Game
 from crywolf_core.policy import Policy
 from crywolf_core.registry import game_names, load_policy, make_game

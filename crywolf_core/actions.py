@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from crywolf_core.checks import shown, suggestion, whole_number
-from crywolf_core.records import Seat
+from crywolf_core.inputs.checks import shown, suggestion, whole_number
+from crywolf_core.jit.records import Seat
 
 
 class Actions:

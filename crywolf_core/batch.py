@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from crywolf_core.chance import Stream, mix, mix_each
-from crywolf_core.checks import boolean, integer_vector, whole_number, whole_numbers
-from crywolf_core.compiler import kernel
-from crywolf_core.engine import BotKernel
-from crywolf_core.loops import draw_actions, first_illegal
-from crywolf_core.primitives import LOW_63_BITS
-from crywolf_core.records import Bools, Bytes, Floats, Ints, Mask
+from crywolf_core.engine.chance import Stream, mix, mix_each
+from crywolf_core.engine.kernels import BotKernel
+from crywolf_core.engine.loops import draw_actions, first_illegal
+from crywolf_core.engine.store import Store
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.inputs.checks import boolean, integer_vector, whole_number, whole_numbers
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.primitives import LOW_63_BITS
+from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask
+from crywolf_core.jit.threads import MAX_THREADS, in_threads
 from crywolf_core.seeds import checked_seed, game_seeds
 from crywolf_core.state import State
-from crywolf_core.store import Store
-from crywolf_core.threads import MAX_THREADS, in_threads
 from crywolf_core.view import Views
-from crywolf_core.world import NOBODY
 
 if TYPE_CHECKING:
     from crywolf_core.game import Game

@@ -10,16 +10,16 @@ import numpy as np
 
 from crywolf_core.actions import Actions
 from crywolf_core.batch import Batch
-from crywolf_core.compiler import Code
-from crywolf_core.engine import Engine
-from crywolf_core.events import Event
-from crywolf_core.layout import Layout
+from crywolf_core.engine.events import Event
+from crywolf_core.engine.kernels import Engine
+from crywolf_core.engine.layout import Layout
+from crywolf_core.engine.store import FIRST_ROW, Store
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.jit.compiler import Code
+from crywolf_core.jit.records import Floats, Ints, Record, Seat
 from crywolf_core.options import Options
-from crywolf_core.records import Floats, Ints, Record, Seat
 from crywolf_core.seeds import checked_seed
 from crywolf_core.state import State
-from crywolf_core.store import FIRST_ROW, Store
-from crywolf_core.world import NOBODY
 
 
 class Game(ABC):

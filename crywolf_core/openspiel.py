@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from crywolf_core.extras import require
 from crywolf_core.game import Game
+from crywolf_core.inputs.extras import require
 from crywolf_core.registry import game_names, make_game
 from crywolf_core.state import State
 

@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any, Self
 
-from crywolf_core.checks import boolean, one_of, suggestion, whole_number
+from crywolf_core.inputs.checks import boolean, one_of, suggestion, whole_number
 
 MAX_HISTORY = 1024
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from crywolf_core.chance import Stream, mix, mix_each
-from crywolf_core.engine import BotKernel
+from crywolf_core.engine.chance import Stream, mix, mix_each
+from crywolf_core.engine.kernels import BotKernel
 from crywolf_core.game import Game
-from crywolf_core.records import Floats, Ints
+from crywolf_core.jit.records import Floats, Ints
 from crywolf_core.seeds import checked_seed
 from crywolf_core.view import View, Views
 

@@ -11,8 +11,8 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any
 
-from crywolf_core.checks import one_of, shown, suggestion
 from crywolf_core.game import Game
+from crywolf_core.inputs.checks import one_of, shown, suggestion
 from crywolf_core.policy import Policy
 from crywolf_core.view import View
 

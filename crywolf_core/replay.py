@@ -8,14 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from crywolf_core.checks import known_keys, list_of, one_of, shown, whole_number
-from crywolf_core.events import Event, as_events, as_log, seen_by
-from crywolf_core.files import read_document, typed, write_atomically
+from crywolf_core.engine.events import Event, as_events, as_log, seen_by
+from crywolf_core.engine.world import EVERYONE, NOBODY
 from crywolf_core.game import Game
-from crywolf_core.records import Floats, Seat
+from crywolf_core.inputs.checks import known_keys, list_of, one_of, shown, whole_number
+from crywolf_core.inputs.files import read_document, typed, write_atomically
+from crywolf_core.jit.records import Floats, Seat
 from crywolf_core.registry import make_game
 from crywolf_core.state import State
-from crywolf_core.world import EVERYONE, NOBODY
 
 FORMAT = "crywolf-replay"
 VERSION = 1

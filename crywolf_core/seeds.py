@@ -5,10 +5,10 @@ import secrets
 
 import numpy as np
 
-from crywolf_core.chance import Stream, fill_seeds, mix
-from crywolf_core.checks import whole_number
-from crywolf_core.primitives import LOW_63_BITS
-from crywolf_core.records import Ints
+from crywolf_core.engine.chance import Stream, fill_seeds, mix
+from crywolf_core.inputs.checks import whole_number
+from crywolf_core.jit.primitives import LOW_63_BITS
+from crywolf_core.jit.records import Ints
 
 
 def checked_seed(seed: object) -> int:

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from crywolf_core.checks import whole_number
-from crywolf_core.events import Event, as_events, seen_by
-from crywolf_core.loops import REFUSED
-from crywolf_core.records import Bytes, Floats, Ints, Mask, Seat
-from crywolf_core.store import FIRST_ROW, LOG_HEADROOM, Store
+from crywolf_core.engine.events import Event, as_events, seen_by
+from crywolf_core.engine.loops import REFUSED
+from crywolf_core.engine.store import FIRST_ROW, LOG_HEADROOM, Store
+from crywolf_core.engine.world import NOBODY, World
+from crywolf_core.inputs.checks import whole_number
+from crywolf_core.jit.records import Bytes, Floats, Ints, Mask, Seat
 from crywolf_core.view import View
-from crywolf_core.world import NOBODY, World
 
 Start = tuple[int, Mapping[str, Any] | None]
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crywolf_core.events import HISTORY_COLUMNS, Event, as_events, as_log, seen_by
-from crywolf_core.layout import Layout
-from crywolf_core.records import Bytes, Floats, Ints, Mask, Seat
+from crywolf_core.engine.events import HISTORY_COLUMNS, Event, as_events, as_log, seen_by
+from crywolf_core.engine.layout import Layout
+from crywolf_core.engine.store import FIRST_ROW, Store
+from crywolf_core.jit.records import Bytes, Floats, Ints, Mask, Seat
 from crywolf_core.seeds import checked_seed, game_seeds
-from crywolf_core.store import FIRST_ROW, Store
 
 if TYPE_CHECKING:
     from crywolf_core.batch import Batch

@@ -13,7 +13,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from crywolf_core import Game, make_game
-from crywolf_core.compiler import Code
+from crywolf_core.jit.compiler import Code
 from crywolf_training.config import PPOConfig
 
 Row = Sequence[object]

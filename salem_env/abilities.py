@@ -1,8 +1,8 @@
 """Who has which ability, and the accusation points that abilities change."""
 
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import NOBODY, announce
+from crywolf_core.engine.world import NOBODY, announce
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from salem_env.cards import POINTS, RED_CARDS, USES, Card, Character
 from salem_env.happenings import Happening
 from salem_env.state import MAX_COUNT, SalemTable, SalemWorld

@@ -1,10 +1,10 @@
 """Salem's action numbers, and which are legal."""
 
-from crywolf_core.bits import filled_places, write_flags
-from crywolf_core.compiler import Code, inlined_kernel, kernel
-from crywolf_core.primitives import reader
-from crywolf_core.records import Mask, Record, Seat, field
-from crywolf_core.world import NOBODY, seat_after
+from crywolf_core.engine.world import NOBODY, seat_after
+from crywolf_core.jit.bits import filled_places, write_flags
+from crywolf_core.jit.compiler import Code, inlined_kernel, kernel
+from crywolf_core.jit.primitives import reader
+from crywolf_core.jit.records import Mask, Record, Seat, field
 from salem_env.abilities import can_use
 from salem_env.cards import (
     CARDS,

@@ -1,6 +1,6 @@
 """The pictures on Salem's cards."""
 
-from crywolf_core.icons import Icon, box, disc, hole, polygon
+from crywolf_core.presentation.icons import Icon, box, disc, hole, polygon
 
 _EYE = polygon("0.5,12 5,7 12,5 19,7 23.5,12 19,17 12,19 5,17")
 

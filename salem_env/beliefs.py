@@ -1,10 +1,10 @@
 """Who is a witch, holds a Witch card and is the Constable: the truth, and a seat's posterior."""
 
-from crywolf_core.chance import mix
-from crywolf_core.compiler import Code, allocating_kernel, kernel
-from crywolf_core.primitives import wrapping_multiply
-from crywolf_core.records import Floats, Ints, Seat
-from crywolf_core.world import among
+from crywolf_core.engine.chance import mix
+from crywolf_core.engine.world import among
+from crywolf_core.jit.compiler import Code, allocating_kernel, kernel
+from crywolf_core.jit.primitives import wrapping_multiply
+from crywolf_core.jit.records import Floats, Ints, Seat
 from salem_env.cards import Tryal
 from salem_env.hypotheses import held
 from salem_env.posterior import HYPOTHESIS, NOT_TRACING, weigh_hypotheses

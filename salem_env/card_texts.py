@@ -1,6 +1,6 @@
 """What Salem's cards and characters do, as a player reads it."""
 
-from crywolf_core.scene import Colour, Item
+from crywolf_core.presentation.scene import Colour, Item
 from salem_env.cards import FIRST_BLUE, FRONT_CARDS, HAND_CARDS, RED_CARDS, Card, Character, Tryal
 from salem_env.text import title
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crywolf_core.compiler import Code, kernel
+from crywolf_core.jit.compiler import Code, kernel
 
 
 class Card(Code):

@@ -1,9 +1,9 @@
 """The Conspiracy card."""
 
-from crywolf_core.chance import draw_kind
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Ints, Seat
-from crywolf_core.world import NOBODY, announce, only, tell
+from crywolf_core.engine.chance import draw_kind
+from crywolf_core.engine.world import NOBODY, announce, only, tell
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Ints, Seat
 from salem_env.abilities import has_ability
 from salem_env.cards import TRYALS, Card, Character, Tryal
 from salem_env.death import check_victory, reveal_at_random, truncate

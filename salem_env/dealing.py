@@ -1,9 +1,9 @@
 """How a game of Salem begins: characters, Tryal cards and the deck."""
 
-from crywolf_core.chance import mix, roll, shuffle
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import EVERYONE, NOBODY, announce, only, tell, whisper
+from crywolf_core.engine.chance import mix, roll, shuffle
+from crywolf_core.engine.world import EVERYONE, NOBODY, announce, only, tell, whisper
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from salem_env.abilities import refresh_abilities
 from salem_env.cards import (
     CARDS,

@@ -1,10 +1,10 @@
 """Revealing Tryal cards, death, and victory."""
 
-from crywolf_core.bits import count_bits
-from crywolf_core.chance import draw_kind
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import EVERYONE, NOBODY, among, announce, only, tell
+from crywolf_core.engine.chance import draw_kind
+from crywolf_core.engine.world import EVERYONE, NOBODY, among, announce, only, tell
+from crywolf_core.jit.bits import count_bits
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from salem_env.abilities import has_ability, refresh_abilities
 from salem_env.cards import TRYALS, Card, Character, Side, Tryal
 from salem_env.happenings import Allegiance, Cause, Happening

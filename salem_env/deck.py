@@ -1,9 +1,9 @@
 """The deck: drawing, rebuilding, Tituba's reordering, and where the black cards can be."""
 
-from crywolf_core.chance import shuffle
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import EVERYONE, NOBODY, announce, only, tell, whisper
+from crywolf_core.engine.chance import shuffle
+from crywolf_core.engine.world import EVERYONE, NOBODY, announce, only, tell, whisper
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from salem_env.abilities import has_ability, spend_use
 from salem_env.cards import CARDS, Card, Character
 from salem_env.hands import gain, relabel, tracking_of

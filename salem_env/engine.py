@@ -1,6 +1,6 @@
 """Salem's kernels, joined to the core's loops."""
 
-from crywolf_core.engine import Engine
+from crywolf_core.engine.kernels import Engine
 from salem_env import actions, beliefs, observation, rules, sampling
 from salem_env.state import SalemMind, SalemWorld
 

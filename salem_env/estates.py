@@ -1,9 +1,9 @@
 """Cards after a death: John Proctor, his sharing with Martha, and two players left."""
 
-from crywolf_core.bits import count_bits
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import EVERYONE, NOBODY, announce, only, tell
+from crywolf_core.engine.world import EVERYONE, NOBODY, announce, only, tell
+from crywolf_core.jit.bits import count_bits
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from salem_env.abilities import has_ability, living_seat_of
 from salem_env.cards import (
     COPIES,

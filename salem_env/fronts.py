@@ -1,8 +1,8 @@
 """The cards that lie in front of a player."""
 
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import EVERYONE, NOBODY, tell
+from crywolf_core.engine.world import EVERYONE, NOBODY, tell
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from salem_env.abilities import recount_points
 from salem_env.cards import RED_CARDS, Card
 from salem_env.happenings import Happening

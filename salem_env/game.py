@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 import crywolf_core
-from crywolf_core.events import Event
-from crywolf_core.records import Floats, Ints, Seat
-from crywolf_core.world import NOBODY
+from crywolf_core.engine.events import Event
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.jit.records import Floats, Ints, Seat
 from salem_env import actions, observation, positions, retelling
 from salem_env.beliefs import Belief
 from salem_env.cards import CHARACTERS, DECK_SIZE, TRYALS_EACH, WITCH_CARDS, Side

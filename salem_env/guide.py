@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from crywolf_core.presentation import legal_names
-from crywolf_core.prose import counted
-from crywolf_core.scene import Colour, Item
+from crywolf_core.presentation.prose import counted
+from crywolf_core.presentation.scene import Colour, Item
+from crywolf_core.presentation.showing import legal_names
 from crywolf_core.view import View
 from salem_env import art
 from salem_env.card_texts import card_item, character_item, tryal_item

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from crywolf_core.bits import lowest_bit, places_of
-from crywolf_core.compiler import inlined_kernel, kernel
-from crywolf_core.records import Ints, Seat
-from crywolf_core.world import EVERYONE, NOBODY, among, only, tell
+from crywolf_core.engine.world import EVERYONE, NOBODY, among, only, tell
+from crywolf_core.jit.bits import lowest_bit, places_of
+from crywolf_core.jit.compiler import inlined_kernel, kernel
+from crywolf_core.jit.records import Ints, Seat
 from salem_env.cards import COPIES, HAND_CARDS
 from salem_env.happenings import Happening
 from salem_env.state import SalemWorld, Tracking

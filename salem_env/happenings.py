@@ -1,6 +1,6 @@
 """The kinds of event in Salem."""
 
-from crywolf_core.compiler import Code
+from crywolf_core.jit.compiler import Code
 
 
 class Cause(Code):

@@ -1,8 +1,8 @@
 """A hypothesis of where the Witch and Constable cards are and who is a witch, as one integer."""
 
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import MAX_PLAYERS
+from crywolf_core.engine.world import MAX_PLAYERS
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from salem_env.cards import Tryal
 
 # From the low bits up: the set of witches, a set for the Constable, two bits a seat of Witch cards.

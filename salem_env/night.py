@@ -4,9 +4,9 @@ While the witches and the Constable choose, the table holds one unchanging step,
 public shows who is acting or how many have.
 """
 
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Ints, Seat
-from crywolf_core.world import NOBODY, among, announce, ask, seat_after, tell, whisper
+from crywolf_core.engine.world import NOBODY, among, announce, ask, seat_after, tell, whisper
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Ints, Seat
 from salem_env.abilities import spend_use
 from salem_env.cards import Card, Tryal
 from salem_env.death import reveal, settle_death

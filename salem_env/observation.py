@@ -1,11 +1,11 @@
 """Salem's observation: its records, how it is written, and how compiled code reads it."""
 
-from crywolf_core.bits import filled_places, lowest_bit
-from crywolf_core.compiler import inlined_kernel, kernel
-from crywolf_core.encoding import write_pairs
-from crywolf_core.primitives import clear_record, copy_record, reader
-from crywolf_core.records import Bytes, Ints, Record, Seat, feature, field
-from crywolf_core.world import IDLE, NOBODY, among, places_after, seat_after
+from crywolf_core.engine.encoding import write_pairs
+from crywolf_core.engine.world import IDLE, NOBODY, among, places_after, seat_after
+from crywolf_core.jit.bits import filled_places, lowest_bit
+from crywolf_core.jit.compiler import inlined_kernel, kernel
+from crywolf_core.jit.primitives import clear_record, copy_record, reader
+from crywolf_core.jit.records import Bytes, Ints, Record, Seat, feature, field
 from salem_env.cards import CARDS, CHARACTERS, DECK_SIZE, HAND_CARDS, TRYALS, Card
 from salem_env.deck import black_card_range
 from salem_env.hands import CARD_AT

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from crywolf_core.presentation import pieces_by_seat, seat_name
-from crywolf_core.prose import counted
-from crywolf_core.records import Seat
-from crywolf_core.scene import FACE_DOWN, Colour, Item, Place, Recap, Scene, in_words
+from crywolf_core.jit.records import Seat
+from crywolf_core.presentation.prose import counted
+from crywolf_core.presentation.scene import FACE_DOWN, Colour, Item, Place, Recap, Scene, in_words
+from crywolf_core.presentation.showing import pieces_by_seat, seat_name
 from crywolf_core.view import View
 from salem_env.card_texts import card_item, character_item, tryal_item
 from salem_env.cards import Character, Side, Tryal

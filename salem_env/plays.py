@@ -1,8 +1,8 @@
 """What each red, green and blue card does."""
 
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import NOBODY, announce
+from crywolf_core.engine.world import NOBODY, announce
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from salem_env.abilities import has_ability, recount_points, spend_use, worth
 from salem_env.cards import ALIBI_POINTS, FRONT_CARDS, POINTS, RED_CARDS, Card, Character
 from salem_env.fronts import discard_from_front, put_in_front

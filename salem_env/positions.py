@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from crywolf_core.chance import shuffle
-from crywolf_core.checks import known_keys, list_of, one_of, whole_number
-from crywolf_core.events import Event
-from crywolf_core.records import Ints
-from crywolf_core.world import NOBODY
+from crywolf_core.engine.chance import shuffle
+from crywolf_core.engine.events import Event
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.inputs.checks import known_keys, list_of, one_of, whole_number
+from crywolf_core.jit.records import Ints
 from salem_env.abilities import points_of
 from salem_env.cards import (
     COPIES,

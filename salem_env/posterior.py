@@ -5,11 +5,11 @@ Each hypothesis can also keep one way in which it came about, drawn by weight, f
 
 import numpy as np
 
-from crywolf_core.chance import fraction, mix
-from crywolf_core.compiler import allocating_kernel, kernel
-from crywolf_core.primitives import wrapping_multiply
-from crywolf_core.records import Floats, Ints, Seat
-from crywolf_core.world import MAX_PLAYERS, NOBODY, among, only
+from crywolf_core.engine.chance import fraction, mix
+from crywolf_core.engine.world import MAX_PLAYERS, NOBODY, among, only
+from crywolf_core.jit.compiler import allocating_kernel, kernel
+from crywolf_core.jit.primitives import wrapping_multiply
+from crywolf_core.jit.records import Floats, Ints, Seat
 from salem_env.cards import MAX_WITCH_CARDS, TRYALS, Tryal
 from salem_env.happenings import Allegiance
 from salem_env.hypotheses import WITCHES, has_special_card, held, one_card

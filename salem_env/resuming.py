@@ -1,8 +1,8 @@
 """Starts play from a checked position, and tells each seat what it can see of it."""
 
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import EVERYONE, NOBODY, among, ask, only, tell
+from crywolf_core.engine.world import EVERYONE, NOBODY, among, ask, only, tell
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from salem_env.cards import CARDS, COPIES, FRONT_CARDS, HAND_CARDS, Tryal
 from salem_env.dealing import make_first_witch, show_characters, take_up_tryals
 from salem_env.deck import lose_order

@@ -6,9 +6,9 @@ what they hold now, and not which draw brought each.
 
 from collections.abc import Iterator
 
-from crywolf_core.events import Event
-from crywolf_core.records import Ints, Seat
-from crywolf_core.world import NOBODY
+from crywolf_core.engine.events import Event
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.jit.records import Ints, Seat
 from salem_env.cards import TRYALS, Tryal
 from salem_env.happenings import Happening
 from salem_env.state import Decision, Phase, SalemWorld

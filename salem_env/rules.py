@@ -1,8 +1,8 @@
 """Sends each action and each pending step to its rule."""
 
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import NOBODY, announce, ask, seat_after
+from crywolf_core.engine.world import NOBODY, announce, ask, seat_after
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from salem_env import conspiracy, dealing, death, deck, estates, night, plays, trials, turns
 from salem_env.actions import AIMED, PLAIN, Aimed, Plain
 from salem_env.cards import FIRST_BLUE

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from crywolf_core.bits import count_bits
-from crywolf_core.chance import Dice, mix, next_key, roll, weighted_index
-from crywolf_core.compiler import allocating_kernel, kernel
-from crywolf_core.records import Ints, Seat
-from crywolf_core.world import IDLE, MAX_PLAYERS, NOBODY, among, ask, only
+from crywolf_core.engine.chance import Dice, mix, next_key, roll, weighted_index
+from crywolf_core.engine.world import IDLE, MAX_PLAYERS, NOBODY, among, ask, only
+from crywolf_core.jit.bits import count_bits
+from crywolf_core.jit.compiler import allocating_kernel, kernel
+from crywolf_core.jit.records import Ints, Seat
 from salem_env.cards import CHARACTERS, TRYALS, Side, Tryal
 from salem_env.conspiracy import exchange
 from salem_env.dealing import offer_characters, seed_dice, shuffle_characters, shuffle_tryals

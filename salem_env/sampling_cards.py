@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from crywolf_core.chance import Dice, draw_kind, roll
-from crywolf_core.compiler import allocating_kernel, kernel
-from crywolf_core.primitives import copy_record
-from crywolf_core.records import Ints, Seat
-from crywolf_core.world import NOBODY
+from crywolf_core.engine.chance import Dice, draw_kind, roll
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.jit.compiler import allocating_kernel, kernel
+from crywolf_core.jit.primitives import copy_record
+from crywolf_core.jit.records import Ints, Seat
 from salem_env.cards import COPIES, FRONT_CARDS, HAND_CARDS, RED_CARDS, Card, needs_three_players
 from salem_env.deck import NOTHING, black_card_range
 from salem_env.estates import sharers

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from crywolf_core.chance import Dice, Stream
-from crywolf_core.compiler import Code
-from crywolf_core.records import Ints, Record, Seat, feature, field
-from crywolf_core.world import MAX_PLAYERS, Mind, Table, World
+from crywolf_core.engine.chance import Dice, Stream
+from crywolf_core.engine.world import MAX_PLAYERS, Mind, Table, World
+from crywolf_core.jit.compiler import Code
+from crywolf_core.jit.records import Ints, Record, Seat, feature, field
 from salem_env.cards import (
     CARDS,
     CHARACTERS,

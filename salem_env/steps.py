@@ -3,9 +3,9 @@
 Effects nest, so a rule pushes what must follow it, last thing first.
 """
 
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import among, seat_after
+from crywolf_core.engine.world import among, seat_after
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from salem_env.state import MAX_COUNT, MAX_STEPS, SalemTable, Step
 
 

@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Sequence
 
-from crywolf_core.events import Event
-from crywolf_core.prose import Narrator, counted, listed, sentence
-from crywolf_core.world import NOBODY
+from crywolf_core.engine.events import Event
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.presentation.prose import Narrator, counted, listed, sentence
 from salem_env.cards import Card, Character, Side, Statement, Tryal
 from salem_env.happenings import Allegiance, Cause, Fate, Happening
 

@@ -1,8 +1,8 @@
 """Trials, and the abilities of Abigail Williams, Ann Putnam and Rebecca Nurse."""
 
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import NOBODY, announce
+from crywolf_core.engine.world import NOBODY, announce
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from salem_env.abilities import has_ability, living_seat_of, points_of, trial_threshold
 from salem_env.cards import RED_CARDS, Character
 from salem_env.death import reveal_at_random

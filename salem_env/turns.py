@@ -1,8 +1,8 @@
 """A turn: its beginning and end, statements, drawing and salvaging."""
 
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import NOBODY, announce
+from crywolf_core.engine.world import NOBODY, announce
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from salem_env.abilities import spend_use
 from salem_env.cards import Card
 from salem_env.death import truncate

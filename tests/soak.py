@@ -19,7 +19,7 @@ import numba
 import numpy as np
 
 from crywolf_core import load_policy
-from crywolf_core.compiler import kernel
+from crywolf_core.jit.compiler import kernel
 from engine import invariants
 from engine.habits import HABITS, Habit
 from engine.tables import PACKAGES, TABLES, with_random_options

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from crywolf_core.aec import GameEnv
-from crywolf_core.registration import register_envs
+from crywolf_core.adapters.aec import GameEnv
+from crywolf_core.adapters.registration import register_envs
 from wolf_env.game import Game
 
 __all__ = ["Game", "env"]

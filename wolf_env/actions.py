@@ -1,8 +1,8 @@
 """Wolf's action numbers, and which are legal."""
 
-from crywolf_core.compiler import Code, kernel
-from crywolf_core.records import Mask, Seat
-from crywolf_core.world import seat_after
+from crywolf_core.engine.world import seat_after
+from crywolf_core.jit.compiler import Code, kernel
+from crywolf_core.jit.records import Mask, Seat
 from wolf_env.cards import QUESTIONS, Question
 from wolf_env.state import Decision, WolfMind, WolfTable
 

@@ -1,6 +1,6 @@
 """The pictures on Wolf's cards and tokens."""
 
-from crywolf_core.icons import Icon, box, disc, hole, polygon
+from crywolf_core.presentation.icons import Icon, box, disc, hole, polygon
 
 _FLEECE = ((7, 7), (12, 5), (17, 7), (19, 12), (17, 17), (12, 19), (7, 17), (5, 12))
 

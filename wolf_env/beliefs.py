@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from crywolf_core.chance import mix
-from crywolf_core.compiler import allocating_kernel, kernel
-from crywolf_core.primitives import wrapping_multiply
-from crywolf_core.records import Bytes, Floats, Ints, Seat
-from crywolf_core.world import seat_after
+from crywolf_core.engine.chance import mix
+from crywolf_core.engine.world import seat_after
+from crywolf_core.jit.compiler import allocating_kernel, kernel
+from crywolf_core.jit.primitives import wrapping_multiply
+from crywolf_core.jit.records import Bytes, Floats, Ints, Seat
 from wolf_env.cards import CARDS, QUESTIONS, TOKENS
 from wolf_env.observation import encode, observation_size
 from wolf_env.posterior import HAND_IDENTITY, HANDS, likelihoods, weigh_deals

@@ -1,10 +1,10 @@
 """How a game and each round of Wolf begin."""
 
-from crywolf_core.chance import below, mix, shuffle
-from crywolf_core.compiler import kernel
-from crywolf_core.primitives import clear_record
-from crywolf_core.records import Seat
-from crywolf_core.world import EVERYONE, NOBODY, announce, ask, only, tell, whisper
+from crywolf_core.engine.chance import below, mix, shuffle
+from crywolf_core.engine.world import EVERYONE, NOBODY, announce, ask, only, tell, whisper
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.primitives import clear_record
+from crywolf_core.jit.records import Seat
 from wolf_env.cards import CARDS, DECKS, QUESTION_COPIES, QUESTIONS, QUESTIONS_EACH, identity_of
 from wolf_env.state import MAX_SCORE, NOT_NAMED, Chance, Decision, Happening, WolfWorld
 

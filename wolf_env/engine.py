@@ -1,6 +1,6 @@
 """Wolf's kernels, joined to the core's loops."""
 
-from crywolf_core.engine import Engine
+from crywolf_core.engine.kernels import Engine
 from wolf_env import actions, beliefs, dealing, observation, rules, sampling
 from wolf_env.state import WolfMind, WolfWorld
 

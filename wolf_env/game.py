@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import crywolf_core
-from crywolf_core.events import Event
-from crywolf_core.records import Seat
+from crywolf_core.engine.events import Event
+from crywolf_core.jit.records import Seat
 from wolf_env import actions, observation, positions, retelling
 from wolf_env.cards import CARDS, Character
 from wolf_env.engine import ENGINE

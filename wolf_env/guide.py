@@ -1,8 +1,8 @@
 """Wolf explained to a newcomer: its rules, its cards and its actions."""
 
-from crywolf_core.presentation import legal_names
-from crywolf_core.prose import counted, listed
-from crywolf_core.scene import Colour, Item
+from crywolf_core.presentation.prose import counted, listed
+from crywolf_core.presentation.scene import Colour, Item
+from crywolf_core.presentation.showing import legal_names
 from crywolf_core.view import View
 from wolf_env import art
 from wolf_env.cards import (

@@ -1,10 +1,10 @@
 """Wolf's observation: its records, how it is written, and how compiled code reads it."""
 
-from crywolf_core.compiler import kernel
-from crywolf_core.encoding import write_pairs
-from crywolf_core.primitives import clear_record, copy_record, reader
-from crywolf_core.records import Bytes, Ints, Record, Seat, feature, field
-from crywolf_core.world import IDLE, seat_after
+from crywolf_core.engine.encoding import write_pairs
+from crywolf_core.engine.world import IDLE, seat_after
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.primitives import clear_record, copy_record, reader
+from crywolf_core.jit.records import Bytes, Ints, Record, Seat, feature, field
 from wolf_env.cards import CARDS, CHARACTERS, QUESTIONS, QUESTIONS_EACH
 from wolf_env.options import MAX_LAPS
 from wolf_env.state import (

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from crywolf_core.events import Event
-from crywolf_core.presentation import pieces_by_seat, seat_name
-from crywolf_core.prose import counted, listed
-from crywolf_core.records import Seat
-from crywolf_core.scene import FACE_DOWN, Colour, Item, Place, Recap, Scene
+from crywolf_core.engine.events import Event
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.jit.records import Seat
+from crywolf_core.presentation.prose import counted, listed
+from crywolf_core.presentation.scene import FACE_DOWN, Colour, Item, Place, Recap, Scene
+from crywolf_core.presentation.showing import pieces_by_seat, seat_name
 from crywolf_core.view import View
-from crywolf_core.world import NOBODY
 from wolf_env.cards import Character, Question, Token, identity_of
 from wolf_env.guide import COLOURS, card_item, question_item, sought, target_to_name
 from wolf_env.state import Decision, Happening

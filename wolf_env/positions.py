@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from crywolf_core.checks import known_keys, list_of, one_of, whole_number
-from crywolf_core.events import Event
+from crywolf_core.engine.events import Event
+from crywolf_core.inputs.checks import known_keys, list_of, one_of, whole_number
 from wolf_env.cards import (
     CARD_NAMES,
     DECKS,

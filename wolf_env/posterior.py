@@ -8,9 +8,9 @@ Seats here are the observation's rows.
 
 import numpy as np
 
-from crywolf_core.bits import lowest_bit
-from crywolf_core.compiler import allocating_kernel, kernel
-from crywolf_core.records import Bytes, Floats, Ints
+from crywolf_core.jit.bits import lowest_bit
+from crywolf_core.jit.compiler import allocating_kernel, kernel
+from crywolf_core.jit.records import Bytes, Floats, Ints
 from wolf_env.cards import (
     APPEARANCE,
     CARDS,

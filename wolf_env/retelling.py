@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from crywolf_core.events import Event
-from crywolf_core.records import Seat
-from crywolf_core.world import NOBODY
+from crywolf_core.engine.events import Event
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.jit.records import Seat
 from wolf_env.cards import QUESTION_COPIES, TARGETS, Character, clue_token, identity_of
 from wolf_env.state import ABSTAINED, NAMED_NOBODY, Happening, WolfWorld
 

@@ -1,9 +1,9 @@
 """A round of Wolf: turns, declarations and guesses."""
 
-from crywolf_core.chance import below, mix
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import EVERYONE, NOBODY, announce, ask, seat_after, tell, whisper
+from crywolf_core.engine.chance import below, mix
+from crywolf_core.engine.world import EVERYONE, NOBODY, announce, ask, seat_after, tell, whisper
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from wolf_env.actions import AIMED, PLAIN, Aimed, Plain
 from wolf_env.cards import MAX_SEATS, TARGETS, Character, answer, clue_token
 from wolf_env.options import MAX_LAPS

@@ -1,9 +1,9 @@
 """Worlds that a seat cannot tell from the true one, drawn from what it knows."""
 
-from crywolf_core.chance import draw_kind, mix, next_key, roll, weighted_index
-from crywolf_core.compiler import allocating_kernel, kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import ask, seat_after
+from crywolf_core.engine.chance import draw_kind, mix, next_key, roll, weighted_index
+from crywolf_core.engine.world import ask, seat_after
+from crywolf_core.jit.compiler import allocating_kernel, kernel
+from crywolf_core.jit.records import Seat
 from wolf_env.beliefs import observed
 from wolf_env.cards import QUESTION_COPIES, TOKENS, Character, clue_token, identity_of
 from wolf_env.posterior import HAND_CARDS, HANDS, likelihoods, weigh_deals

@@ -1,8 +1,8 @@
 """The end of a round and of a game of Wolf."""
 
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Seat
-from crywolf_core.world import EVERYONE, NOBODY, announce, seat_after, tell
+from crywolf_core.engine.world import EVERYONE, NOBODY, announce, seat_after, tell
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Seat
 from wolf_env.cards import TARGETS, Character, Token
 from wolf_env.dealing import begin_round, deal
 from wolf_env.state import (

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from crywolf_core.chance import Dice, Stream
-from crywolf_core.compiler import Code
-from crywolf_core.records import Ints, Record, Seat, feature, field
-from crywolf_core.world import Mind, Table, World
+from crywolf_core.engine.chance import Dice, Stream
+from crywolf_core.engine.world import Mind, Table, World
+from crywolf_core.jit.compiler import Code
+from crywolf_core.jit.records import Ints, Record, Seat, feature, field
 from wolf_env.cards import CARDS, MAX_SEATS, QUESTIONS, QUESTIONS_EACH, TOKENS
 from wolf_env.options import MAX_LAPS, MAX_ROUNDS
 

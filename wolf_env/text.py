@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from crywolf_core.events import Event
-from crywolf_core.prose import Narrator, counted, listed, sentence
-from crywolf_core.records import Seat
-from crywolf_core.world import NOBODY
+from crywolf_core.engine.events import Event
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.jit.records import Seat
+from crywolf_core.presentation.prose import Narrator, counted, listed, sentence
 from wolf_env.cards import CARD_NAMES, NO_TARGET, TARGETS, Character, Question, Token, identity_of
 from wolf_env.options import WolfOptions
 from wolf_env.state import Happening

@@ -21,8 +21,8 @@ from crywolf_baselines.referee import (
 )
 from crywolf_baselines.workers import Progress, run_jobs
 from crywolf_core import Game
-from crywolf_core.checks import one_of, whole_number
-from crywolf_core.records import Bools, Floats
+from crywolf_core.inputs.checks import one_of, whole_number
+from crywolf_core.jit.records import Bools, Floats
 from crywolf_core.registry import PolicySource
 from crywolf_core.replay import Replay
 

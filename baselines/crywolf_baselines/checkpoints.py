@@ -13,8 +13,8 @@ from safetensors import SafetensorError, safe_open
 
 from crywolf_baselines.network import Architecture, Network
 from crywolf_core import Game
-from crywolf_core.checks import boolean, whole_number
-from crywolf_core.files import write_atomically
+from crywolf_core.inputs.checks import boolean, whole_number
+from crywolf_core.inputs.files import write_atomically
 from crywolf_core.options import MAX_HISTORY
 
 FORMAT, FORMAT_VERSION = "crywolf-policy", 1

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crywolf_core.compiler import kernel
-from crywolf_core.layout import CERTAIN, Layout
-from crywolf_core.records import Bytes, Floats
+from crywolf_core.engine.layout import CERTAIN, Layout
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Bytes, Floats
 
 LARGEST_INPUT = 4.0
 TOTAL_SCALE = 0.5  # of a sum over a row or a column of pairs

@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from crywolf_core.records import Floats
+from crywolf_core.jit.records import Floats
 
 Z = NormalDist().inv_cdf(0.975)
 

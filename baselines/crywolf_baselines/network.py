@@ -13,7 +13,7 @@ import numpy as np
 
 from crywolf_baselines.features import Features, Inputs
 from crywolf_core import Game
-from crywolf_core.events import ACTOR, AMOUNT, DETAIL, KIND, TARGET
+from crywolf_core.engine.events import ACTOR, AMOUNT, DETAIL, KIND, TARGET
 
 Weights = Mapping[str, Any]
 IMPOSSIBLE = -1e9  # as a logit

@@ -8,9 +8,9 @@ import numpy as np
 from crywolf_baselines.checkpoints import Checkpoint
 from crywolf_baselines.network import Network, Outputs, Weights
 from crywolf_core import Game, Policy, Views, load_policy
-from crywolf_core.chance import weighted_index
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Floats, Ints, Mask
+from crywolf_core.engine.chance import weighted_index
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Floats, Ints, Mask
 from crywolf_core.view import absolute_order, observer_first
 
 POLICY_FILE = "policy.safetensors"

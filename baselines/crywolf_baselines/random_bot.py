@@ -3,9 +3,9 @@
 import numpy as np
 
 from crywolf_core import Policy, Views
-from crywolf_core.chance import random_legal_action
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Ints, Mask
+from crywolf_core.engine.chance import random_legal_action
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Ints, Mask
 
 
 class RandomBot(Policy):

@@ -6,7 +6,7 @@ import choix
 import numpy as np
 
 from crywolf_baselines.intervals import Estimate
-from crywolf_core.records import Floats, Ints
+from crywolf_core.jit.records import Floats, Ints
 
 ELO_SCALE = 400 / math.log(10)  # 400 points are odds of ten to one
 RESAMPLES = 400

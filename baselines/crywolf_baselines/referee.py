@@ -13,14 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crywolf_core import Batch, Game, Policy, State, View, Views, load_policy
-from crywolf_core.chance import Stream, mix
-from crywolf_core.checks import integer_vector, list_of
-from crywolf_core.layout import Layout
-from crywolf_core.loops import first_illegal
-from crywolf_core.records import Bytes, Floats, Ints
+from crywolf_core.engine.chance import Stream, mix
+from crywolf_core.engine.layout import Layout
+from crywolf_core.engine.loops import first_illegal
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.inputs.checks import integer_vector, list_of
+from crywolf_core.jit.records import Bytes, Floats, Ints
 from crywolf_core.registry import PolicySource
 from crywolf_core.seeds import checked_seed, game_seeds
-from crywolf_core.world import NOBODY
 
 # Work is cut into chunks of this many deals however many processes share it, and each chunk has
 # its own freshly loaded policies, so that one seed gives one result.

@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from crywolf_core.chance import fraction, mix
-from crywolf_core.checks import list_of, shown, suggestion
-from crywolf_core.compiler import kernel
+from crywolf_core.engine.chance import fraction, mix
 from crywolf_core.game import Game
+from crywolf_core.inputs.checks import list_of, shown, suggestion
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Field, Record
 from crywolf_core.policy import Policy
-from crywolf_core.records import Field, Record
 
 Setting = float | tuple[float, ...]
 

@@ -8,9 +8,9 @@ import numpy as np
 from crywolf_baselines.network_policy import NetworkPolicy
 from crywolf_baselines.wolf.rollouts import guess_again, play_out_round
 from crywolf_core import Batch, Game, Policy, View, Views, load_policy
-from crywolf_core.chance import mix
-from crywolf_core.checks import shown, whole_number
-from crywolf_core.records import Floats, Ints
+from crywolf_core.engine.chance import mix
+from crywolf_core.inputs.checks import shown, whole_number
+from crywolf_core.jit.records import Floats, Ints
 from crywolf_core.registry import PolicySource
 
 MAX_ROLLOUTS = 100_000

@@ -10,11 +10,11 @@ import numpy as np
 
 from crywolf_baselines.replies import read_action
 from crywolf_core import Game, Policy, View, Views
-from crywolf_core.chance import below
-from crywolf_core.checks import shown, whole_number
-from crywolf_core.presentation import choices, guide_of, legal_names, seat_scene
-from crywolf_core.records import Ints
-from crywolf_core.scene import Place, in_words
+from crywolf_core.engine.chance import below
+from crywolf_core.inputs.checks import shown, whole_number
+from crywolf_core.jit.records import Ints
+from crywolf_core.presentation.scene import Place, in_words
+from crywolf_core.presentation.showing import choices, guide_of, legal_names, seat_scene
 
 Reply = Callable[[str], str]
 _REQUEST = 'Choose one legal action. End your reply with "Action: " and its exact name.'

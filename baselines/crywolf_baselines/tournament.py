@@ -22,8 +22,8 @@ from crywolf_baselines.referee import (
 )
 from crywolf_baselines.workers import Progress, run_groups
 from crywolf_core import Game
-from crywolf_core.checks import whole_number
-from crywolf_core.records import Floats
+from crywolf_core.inputs.checks import whole_number
+from crywolf_core.jit.records import Floats
 from crywolf_core.registry import PolicySource
 
 MAX_POLICIES = 32

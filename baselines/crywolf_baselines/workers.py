@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
 
-from crywolf_core.checks import whole_number
+from crywolf_core.inputs.checks import whole_number
 
 Result = TypeVar("Result")
 Progress = Callable[[int, int], None]  # is told the jobs done, and the jobs in all

@@ -34,7 +34,7 @@ def benchmark(
     from crywolf_baselines.benchmark.results import conditions, shared_conditions
     from crywolf_baselines.benchmark.running import only_game
     from crywolf_baselines.referee import file_stem
-    from crywolf_core.files import unused_path, write_atomically
+    from crywolf_core.inputs.files import unused_path, write_atomically
 
     saved = [Result.load(name) for name in policies if name.lower().endswith(".json")]
     to_run = [name for name in policies if not name.lower().endswith(".json")]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from crywolf.arguments import GameName, Players, PolicyName, chosen_game
-from crywolf_core.extras import require
+from crywolf_core.inputs.extras import require
 
 
 def export(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from crywolf.arguments import GameOptions, Players, chosen_game
-from crywolf_core.files import read_document, typed
+from crywolf_core.inputs.files import read_document, typed
 
 if TYPE_CHECKING:
     from crywolf.sitting import Sitting

@@ -7,9 +7,9 @@ import typer
 
 from crywolf.arguments import RUNS, Settings, assignments
 from crywolf_core import game_names, load_policy
-from crywolf_core.checks import one_of
-from crywolf_core.extras import require
-from crywolf_core.files import unused_path
+from crywolf_core.inputs.checks import one_of
+from crywolf_core.inputs.extras import require
+from crywolf_core.inputs.files import unused_path
 
 if TYPE_CHECKING:
     from crywolf_core import Game

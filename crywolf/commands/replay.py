@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from crywolf_core.files import write_atomically
+from crywolf_core.inputs.files import write_atomically
 
 
 def replay(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from crywolf_core.extras import require
+from crywolf_core.inputs.extras import require
 
 LOOPBACK = "127.0.0.1"
 

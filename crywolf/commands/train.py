@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from crywolf.arguments import RUNS, Settings, assignments
-from crywolf_core.extras import require
+from crywolf_core.inputs.extras import require
 
 
 def train(

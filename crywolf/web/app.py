@@ -19,8 +19,8 @@ from crywolf.web import messages
 from crywolf.web.guards import guard, refusal
 from crywolf.web.lobby import Lobby
 from crywolf_core import load_policy, make_game
-from crywolf_core.checks import known_keys, shown
-from crywolf_core.presentation import guide_of
+from crywolf_core.inputs.checks import known_keys, shown
+from crywolf_core.presentation.showing import guide_of
 from crywolf_core.seeds import checked_seed, next_seed
 
 LEVELS = ("easy", "medium", "trained", "heuristic", "bayes", "random")

@@ -7,8 +7,8 @@ from typing import Any
 
 from crywolf.sitting import Hint, Moment, Sitting
 from crywolf_core import Game, View, game_names, make_game
-from crywolf_core.presentation import choices, guide_of, open_scene, seat_name, seat_scene
-from crywolf_core.scene import Scene
+from crywolf_core.presentation.scene import Scene
+from crywolf_core.presentation.showing import choices, guide_of, open_scene, seat_name, seat_scene
 
 MAX_FRAMES = 150  # after the person's death, the rest of a game comes in one response
 

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from crywolf_core import Policy
-from crywolf_core.chance import fraction
-from crywolf_core.compiler import kernel
+from crywolf_core.engine.chance import fraction
+from crywolf_core.jit.compiler import kernel
 
 NEVER = 1e-12  # unless nothing else is legal
 

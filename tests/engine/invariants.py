@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from crywolf_core.compiler import Code, kernel
-from crywolf_core.primitives import reader
-from crywolf_core.world import IDLE, NOBODY, among
+from crywolf_core.engine.world import IDLE, NOBODY, among
+from crywolf_core.jit.compiler import Code, kernel
+from crywolf_core.jit.primitives import reader
 from salem_env.cards import Card, Character, Side, Tryal
 from salem_env.state import Phase, SalemWorld
 from wolf_env.cards import CHARACTER_OF, DECKS

@@ -5,7 +5,7 @@ import random
 
 import salem_env
 import wolf_env
-from crywolf_core.compiler import COMPILING
+from crywolf_core.jit.compiler import COMPILING
 from engine.habits import Habit
 
 WOLF_TABLES = [

@@ -2,7 +2,7 @@ import numba
 import numpy as np
 import pytest
 
-from crywolf_core.bits import filled_places, places_of, write_flags
+from crywolf_core.jit.bits import filled_places, places_of, write_flags
 
 
 @numba.njit

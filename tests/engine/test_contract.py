@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crywolf_core import game_names
-from crywolf_core.aec import GameEnv
+from crywolf_core.adapters.aec import GameEnv
 from crywolf_core.seeds import game_seeds
 from engine import invariants
 from engine.habits import HABITS, Habit

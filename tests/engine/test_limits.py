@@ -3,7 +3,7 @@
 import pytest
 
 import salem_env
-from crywolf_core.world import NOBODY
+from crywolf_core.engine.world import NOBODY
 from salem_env.night import constable
 from salem_env.state import MAX_CONSPIRACIES, MAX_STEPS
 

@@ -10,9 +10,9 @@ from unittest import mock
 
 import pytest
 
-import crywolf_core.digest as digest_module
-from crywolf_core.chance import mix
-from crywolf_core.checks import whole_number
+import crywolf_core.jit.digest as digest_module
+from crywolf_core.engine.chance import mix
+from crywolf_core.inputs.checks import whole_number
 from engine.digest import digest
 
 TESTS = Path(__file__).parents[1]
@@ -69,7 +69,7 @@ def test_beliefs_and_samples_are_the_same_with_the_compiler_off():
 
 
 TOY_RULES = """
-from crywolf_core.compiler import kernel
+from crywolf_core.jit.compiler import kernel
 from toy_env.cards import worth
 
 @kernel
@@ -77,7 +77,7 @@ def score(cards):
     return worth() * cards
 """
 TOY_CARDS = """
-from crywolf_core.compiler import kernel
+from crywolf_core.jit.compiler import kernel
 from toy_env.values import POINTS
 
 @kernel

@@ -13,9 +13,9 @@ import pytest
 
 import salem_env
 import wolf_env
-from crywolf_core.aec import GameEnv
+from crywolf_core.adapters.aec import GameEnv
+from crywolf_core.engine.world import EVERYONE
 from crywolf_core.state import State
-from crywolf_core.world import EVERYONE
 from engine.tables import BUSY_CAST, TABLES, label, walk
 from engine.twins import SECRETS, Witness, is_night, pending_decision, twin_of
 from salem_env.state import Decision

@@ -13,7 +13,7 @@ from gymnasium.utils.env_checker import check_env
 
 from crywolf_baselines.random_bot import RandomBot
 from crywolf_core import load_policy
-from crywolf_core.one_seat import observation_scale
+from crywolf_core.adapters.one_seat import observation_scale
 
 IDS = ["wolf_env:Wolf-v0", "salem_env:Salem-v0"]
 each_game = pytest.mark.parametrize("env_id", IDS)

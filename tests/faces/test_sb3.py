@@ -17,7 +17,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
 from crywolf_baselines.arena import evaluate
 from crywolf_core import game_names, load_policy, make_game
-from crywolf_core.one_seat import observation_scale
+from crywolf_core.adapters.one_seat import observation_scale
 from crywolf_training.config import find_config, read_settings, validated
 from crywolf_training.routines import EVALUATION_SEED
 from crywolf_training.sb3.config import SB3Config

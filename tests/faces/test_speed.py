@@ -9,7 +9,7 @@ import pytest
 from crywolf import speed, speed_trials
 from crywolf.commands.speed import _tables
 from crywolf_core import game_names, make_game
-from crywolf_core.aec import GameEnv
+from crywolf_core.adapters.aec import GameEnv
 
 each_game = pytest.mark.parametrize("name", game_names())
 

@@ -7,7 +7,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
-from crywolf_core.gym_vector import SeatVectorEnv
+from crywolf_core.adapters.gym_vector import SeatVectorEnv
 from crywolf_core.registry import load_policy, make_game
 
 WOLF, SALEM = "wolf_env:Wolf-v0", "salem_env:Salem-v0"

@@ -13,7 +13,7 @@ import pytest
 from fastapi.encoders import jsonable_encoder
 from playwright.sync_api import expect, sync_playwright
 
-from crywolf_core.presentation import seat_scene
+from crywolf_core.presentation.showing import seat_scene
 from crywolf_core.replay import Replay
 
 pytestmark = pytest.mark.slow

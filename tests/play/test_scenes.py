@@ -5,7 +5,8 @@ import pytest
 import salem_env
 import wolf_env
 from crywolf_core import make_game
-from crywolf_core.presentation import (
+from crywolf_core.presentation.scene import FACE_DOWN
+from crywolf_core.presentation.showing import (
     choices,
     guide_of,
     legal_names,
@@ -13,7 +14,6 @@ from crywolf_core.presentation import (
     public_scene,
     seat_scene,
 )
-from crywolf_core.scene import FACE_DOWN
 from play.tables import GAMES, nightfall, random_states
 
 TABLES = [

@@ -9,7 +9,7 @@ from crywolf_baselines import load
 from crywolf_baselines.replies import read_action
 from crywolf_baselines.text_agent import Counts, TextAgent, prompt_for, text_agent
 from crywolf_core import make_game
-from crywolf_core.presentation import legal_names
+from crywolf_core.presentation.showing import legal_names
 from play.tables import GAMES, nightfall
 
 ACTIONS = make_game("salem", num_players=12).actions

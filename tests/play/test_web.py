@@ -6,7 +6,7 @@ from crywolf.web import lobby as lobby_module
 from crywolf.web.app import make_app
 from crywolf.web.lobby import Lobby
 from crywolf_core import make_game
-from crywolf_core.presentation import legal_names
+from crywolf_core.presentation.showing import legal_names
 from crywolf_core.replay import Replay
 from play.tables import GAMES, nightfall
 

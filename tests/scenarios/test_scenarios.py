@@ -23,7 +23,7 @@ import pytest
 import yaml
 
 from crywolf_core import make_game
-from crywolf_core.compiler import COMPILING
+from crywolf_core.jit.compiler import COMPILING
 from engine import invariants
 from engine.tables import as_batch
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crywolf_core.files import MAX_FILE_BYTES, read_document
+from crywolf_core.inputs.files import MAX_FILE_BYTES, read_document
 from crywolf_training.config import bundled_configs, load_config
 
 PLAIN = (

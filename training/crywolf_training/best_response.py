@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from crywolf_core import Game
-from crywolf_core.checks import one_of
+from crywolf_core.inputs.checks import one_of
 from crywolf_training.config import PPOConfig, load_config
 
 SHARE_IMITATING = 0.25

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from crywolf_baselines.checkpoints import MAX_WIDTH
 from crywolf_baselines.network import Architecture
 from crywolf_core import Game, make_game
-from crywolf_core.checks import one_of, shown, suggestion
-from crywolf_core.files import read_document, typed
+from crywolf_core.inputs.checks import one_of, shown, suggestion
+from crywolf_core.inputs.files import read_document, typed
 from crywolf_core.options import MAX_HISTORY
 
 CONFIG_VERSION = 1

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from crywolf_core.files import write_atomically
+from crywolf_core.inputs.files import write_atomically
 from crywolf_training.run_folder import RunFolder
 
 

@@ -21,8 +21,8 @@ from crywolf_baselines.features import (
 from crywolf_baselines.network import IMPOSSIBLE, Network
 from crywolf_baselines.network_policy import NetworkPolicy
 from crywolf_core import Views
-from crywolf_core.files import write_atomically
-from crywolf_core.layout import CERTAIN
+from crywolf_core.engine.layout import CERTAIN
+from crywolf_core.inputs.files import write_atomically
 from crywolf_core.view import observer_first
 from crywolf_training.model import TorchOps
 

@@ -7,7 +7,7 @@ import numpy as np
 from crywolf_baselines.network import Network
 from crywolf_baselines.network_policy import NetworkPolicy
 from crywolf_core import Batch, Game, Policy, load_policy
-from crywolf_core.records import Bools, Floats, Ints
+from crywolf_core.jit.records import Bools, Floats, Ints
 from crywolf_training.config import LeagueConfig
 from crywolf_training.model import named_weights
 

@@ -8,7 +8,7 @@ import torch
 
 from crywolf_baselines.features import Inputs
 from crywolf_baselines.network import Network
-from crywolf_core.records import Floats
+from crywolf_core.jit.records import Floats
 
 _QUIET_LAYERS = ("aimed", "plain", "belief", "value", "context_to_aim")
 

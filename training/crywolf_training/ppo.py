@@ -7,7 +7,7 @@ import torch
 from torch.nn import functional
 
 from crywolf_baselines.network import IMPOSSIBLE, Network
-from crywolf_core.records import Floats, Ints
+from crywolf_core.jit.records import Floats, Ints
 from crywolf_training.config import PPOConfig
 from crywolf_training.model import as_tensors, named_weights
 from crywolf_training.ranks import Ranks

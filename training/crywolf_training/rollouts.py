@@ -7,11 +7,11 @@ import numpy as np
 from crywolf_baselines.network import Network, Weights
 from crywolf_baselines.network_policy import masked_softmax, sample
 from crywolf_core import Batch, Policy, Views
-from crywolf_core.checks import integer_vector, whole_numbers
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Bools, Bytes, Floats, Ints, Mask
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.inputs.checks import integer_vector, whole_numbers
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask
 from crywolf_core.view import observer_first
-from crywolf_core.world import NOBODY
 from crywolf_training.league import LEARNER, Seating
 
 # The last few games would cost as many calls as all the rest, so the critic finishes them.

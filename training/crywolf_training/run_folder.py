@@ -10,8 +10,8 @@ from typing import Any
 import yaml
 
 from crywolf_baselines.network_policy import POLICY_FILE
-from crywolf_core.extras import require
-from crywolf_core.files import read_document, write_atomically
+from crywolf_core.inputs.extras import require
+from crywolf_core.inputs.files import read_document, write_atomically
 from crywolf_training.config import RunConfig, read_settings, validated
 
 RUN_FORMAT, RUN_VERSION = "crywolf-run", 1

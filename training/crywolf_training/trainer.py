@@ -20,7 +20,7 @@ from crywolf_baselines.checkpoints import Checkpoint, read_tensors, write_tensor
 from crywolf_baselines.network import Network
 from crywolf_baselines.network_policy import NetworkPolicy
 from crywolf_core import load_policy
-from crywolf_core.records import Floats
+from crywolf_core.jit.records import Floats
 from crywolf_training.config import PPOConfig
 from crywolf_training.league import League, training_opponent
 from crywolf_training.model import TorchOps, first_weights, flat_weights, named_weights

@@ -6,7 +6,7 @@ from crywolf_baselines.benchmark.measures import FEWEST_DEALS, Comparison, Moves
 from crywolf_baselines.benchmark.results import CalibrationBin
 from crywolf_baselines.intervals import rate
 from crywolf_core import Policy, Views
-from crywolf_core.records import Floats
+from crywolf_core.jit.records import Floats
 from crywolf_core.view import observer_first
 
 BINS = 10

@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Self
 
 import pydantic
 
-from crywolf_core.checks import shown, whole_number
-from crywolf_core.files import read_document, typed, write_atomically
+from crywolf_core.inputs.checks import shown, whole_number
+from crywolf_core.inputs.files import read_document, typed, write_atomically
 
 
 class Model(pydantic.BaseModel):

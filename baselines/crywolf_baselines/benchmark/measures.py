@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from crywolf_baselines.benchmark.results import Figure, Section
 from crywolf_baselines.intervals import rate, ratio, ratio_difference
 from crywolf_core import Batch, Game
-from crywolf_core.records import Bools, Floats, Ints
+from crywolf_core.jit.records import Bools, Floats, Ints
 from crywolf_core.view import observer_first
 
 PAR = "par"

@@ -9,7 +9,7 @@ import numpy as np
 from crywolf_baselines.benchmark.measures import FEWEST_DEALS, GameMeasures, Moves, Tallies
 from crywolf_baselines.benchmark.results import Observer
 from crywolf_baselines.intervals import Estimate, from_errors
-from crywolf_core.records import Bools, Floats, Ints
+from crywolf_core.jit.records import Bools, Floats, Ints
 
 RIDGE = 0.1
 

@@ -16,7 +16,7 @@ from crywolf_baselines.benchmark.suite import STANDARD, Suite, Table
 from crywolf_baselines.referee import Deals, check_policies, distinct_names, usable_workers
 from crywolf_baselines.workers import Progress, run_groups
 from crywolf_core import Game
-from crywolf_core.checks import boolean, one_of, shown, whole_number
+from crywolf_core.inputs.checks import boolean, one_of, shown, whole_number
 from crywolf_core.registry import PolicySource
 
 MAX_SCALE = 100

@@ -12,7 +12,7 @@ from crywolf_baselines.benchmark.measures import (
     PublicPlay,
     Tallies,
 )
-from crywolf_core.records import Bools
+from crywolf_core.jit.records import Bools
 from salem_env.actions import AIMED_NAMES, PLAIN, PLAIN_NAMES, Aimed
 from salem_env.beliefs import Belief
 from salem_env.cards import Card, Side, Statement

@@ -7,7 +7,7 @@ from crywolf_baselines.arena import ONE, headline_seats, roles_in
 from crywolf_baselines.benchmark.results import GameResult, Match, Standing, StudyResult
 from crywolf_baselines.intervals import Estimate, mean_difference, mean_share
 from crywolf_baselines.referee import Deals
-from crywolf_core.records import Floats
+from crywolf_core.jit.records import Floats
 
 KNOWN, HELD_OUT = "known", "held out"
 

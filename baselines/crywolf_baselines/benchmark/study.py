@@ -12,8 +12,8 @@ from crywolf_baselines.benchmark.measures import PAR, Bluff, Moves, Tallies, mea
 from crywolf_baselines.benchmark.results import BluffFigures, StudyResult
 from crywolf_baselines.intervals import mean_difference, rate
 from crywolf_baselines.referee import Deals, Referee, policy_name
-from crywolf_core.chance import Stream, mix, random_legal_action
-from crywolf_core.records import Ints
+from crywolf_core.engine.chance import Stream, mix, random_legal_action
+from crywolf_core.jit.records import Ints
 from crywolf_core.registry import PolicySource
 
 

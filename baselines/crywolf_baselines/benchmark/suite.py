@@ -9,8 +9,8 @@ import pydantic
 
 from crywolf_baselines.benchmark.documents import Document, Model
 from crywolf_core import Game, make_game
-from crywolf_core.checks import suggestion
-from crywolf_core.files import typed
+from crywolf_core.inputs.checks import suggestion
+from crywolf_core.inputs.files import typed
 
 STANDARD = "standard-v1"
 SHIPPED = Path(__file__).with_name("suites")

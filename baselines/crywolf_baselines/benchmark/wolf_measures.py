@@ -15,8 +15,8 @@ from crywolf_baselines.benchmark.measures import (
 )
 from crywolf_baselines.wolf.guesses import best_guess_chances
 from crywolf_core import Batch
-from crywolf_core.events import HISTORY_COLUMNS
-from crywolf_core.records import Bools
+from crywolf_core.engine.events import HISTORY_COLUMNS
+from crywolf_core.jit.records import Bools
 from wolf_env.actions import AIMED, PLAIN, Aimed, Plain
 from wolf_env.cards import CHARACTER_OF, Character, Token
 from wolf_env.options import MAX_ROUNDS

@@ -6,7 +6,7 @@ from crywolf_baselines.salem.behaviour import TELLS, Tell, revise_each
 from crywolf_baselines.salem.heuristic import Heuristic
 from crywolf_baselines.salem.traits import READINGS, Reading
 from crywolf_core import Views
-from crywolf_core.records import Floats
+from crywolf_core.jit.records import Floats
 from crywolf_core.view import absolute_order, observer_first
 
 # The log-odds of being a witch that one unit of each tell adds.

@@ -4,8 +4,8 @@ import math
 
 from crywolf_baselines.salem.table import done, player_at
 from crywolf_baselines.salem.traits import Reading
-from crywolf_core.compiler import Code, kernel
-from crywolf_core.records import Bytes, Floats
+from crywolf_core.jit.compiler import Code, kernel
+from crywolf_core.jit.records import Bytes, Floats
 from salem_env.observation import table_part
 from salem_env.state import Deed
 

@@ -2,8 +2,8 @@
 
 from crywolf_baselines.salem.table import player_at, wrongs
 from crywolf_baselines.salem.traits import Reading
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Bytes, Floats
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Bytes, Floats
 from salem_env.cards import Tryal
 from salem_env.observation import seat_part, table_part
 

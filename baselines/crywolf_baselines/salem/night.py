@@ -3,8 +3,8 @@
 from crywolf_baselines.salem.table import NO_ROW, acts_as, own_side, player_at, wrongs
 from crywolf_baselines.salem.traits import Luck, Reading, SalemTraits
 from crywolf_baselines.scripted import luck
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Bytes, Floats, Mask
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Bytes, Floats, Mask
 from salem_env.actions import Aimed, Plain, aimed_at
 from salem_env.cards import Card, Character, Side, Tryal
 from salem_env.observation import pair_part, table_part

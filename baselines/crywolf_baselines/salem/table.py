@@ -2,8 +2,8 @@
 
 from crywolf_baselines.salem.traits import Luck, Reading, SalemTraits
 from crywolf_baselines.scripted import luck
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Bytes, Floats
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Bytes, Floats
 from salem_env.cards import Character, Side
 from salem_env.observation import pair_part, seat_part, table_part
 from salem_env.state import Deed, Player

@@ -7,9 +7,9 @@ from crywolf_baselines.salem.night import confess, point, protect
 from crywolf_baselines.salem.table import NO_ROW, extreme_row, own_side, player_at, size_up
 from crywolf_baselines.salem.traits import Luck, Reading, SalemTraits
 from crywolf_baselines.scripted import luck
-from crywolf_core.chance import random_legal_action
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Bytes, Floats, Ints, Mask
+from crywolf_core.engine.chance import random_legal_action
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Bytes, Floats, Ints, Mask
 from salem_env.actions import Aimed, Plain, aimed_at
 from salem_env.cards import FIRST_BLUE, Card, Character, Side, Tryal
 from salem_env.observation import seat_part, table_part

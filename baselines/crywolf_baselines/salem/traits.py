@@ -1,8 +1,8 @@
 """The traits of Salem's bots, with `heuristic`'s values. A pair is for (the town, a witch)."""
 
 from crywolf_baselines.scripted import trait
-from crywolf_core.compiler import Code
-from crywolf_core.records import Floats, Record
+from crywolf_core.jit.compiler import Code
+from crywolf_core.jit.records import Floats, Record
 
 
 class SalemTraits(Record):

@@ -6,7 +6,7 @@ from crywolf_baselines.scripted import ScriptedBot
 from crywolf_baselines.wolf.bayes_traits import BayesTraits
 from crywolf_baselines.wolf.deduction import choose_each
 from crywolf_core import Views
-from crywolf_core.records import Floats, Ints
+from crywolf_core.jit.records import Floats, Ints
 
 
 class Bayes(ScriptedBot):

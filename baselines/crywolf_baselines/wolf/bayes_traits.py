@@ -1,7 +1,7 @@
 """The traits of the Wolf bots that act on the posterior."""
 
 from crywolf_baselines.scripted import trait
-from crywolf_core.records import Record
+from crywolf_core.jit.records import Record
 
 
 class BayesTraits(Record):

@@ -4,8 +4,8 @@ import numpy as np
 
 from crywolf_baselines.scripted import luck, trait
 from crywolf_baselines.wolf.table import NOBODY_ROW, first_named, naming, own_identity, probes
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Bytes, Floats, Ints, Mask, Record
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Bytes, Floats, Ints, Mask, Record
 from wolf_env.actions import Aimed, Plain, aimed_at
 from wolf_env.cards import (
     CARDS,

@@ -5,8 +5,8 @@ from crywolf_baselines.wolf.guesses import best_guess, best_name, given, name_bo
 from crywolf_baselines.wolf.inquiry import best_probe
 from crywolf_baselines.wolf.race import final_guess_gain, prospects, should_declare
 from crywolf_baselines.wolf.table import first_named, naming, own_identity
-from crywolf_core.compiler import allocating_kernel
-from crywolf_core.records import Bytes, Floats, Ints, Mask
+from crywolf_core.jit.compiler import allocating_kernel
+from crywolf_core.jit.records import Bytes, Floats, Ints, Mask
 from wolf_env.actions import Plain
 from wolf_env.cards import NO_TARGET, TARGETS
 from wolf_env.observation import table_part

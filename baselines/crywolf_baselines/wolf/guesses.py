@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from crywolf_baselines.wolf.table import NOBODY_ROW, own_identity
-from crywolf_core.checks import whole_number
-from crywolf_core.compiler import allocating_kernel, kernel
-from crywolf_core.records import Bytes, Floats
+from crywolf_core.inputs.checks import whole_number
+from crywolf_core.jit.compiler import allocating_kernel, kernel
+from crywolf_core.jit.records import Bytes, Floats
 from wolf_env.cards import DECKS, MAX_SEATS, NO_TARGET, TARGETS, Character
 from wolf_env.observation import observation_size
 from wolf_env.posterior import HAND_IDENTITY, HANDS, likelihoods, weigh_deals

@@ -6,8 +6,8 @@ from crywolf_baselines.scripted import luck
 from crywolf_baselines.wolf.bayes_traits import BayesTraits
 from crywolf_baselines.wolf.guesses import total_of
 from crywolf_baselines.wolf.table import own_identity
-from crywolf_core.compiler import allocating_kernel, kernel
-from crywolf_core.records import Bytes, Floats, Mask
+from crywolf_core.jit.compiler import allocating_kernel, kernel
+from crywolf_core.jit.records import Bytes, Floats, Mask
 from wolf_env.actions import Aimed, aimed_at
 from wolf_env.cards import CARDS, CHARACTERS, QUESTIONS, TARGETS, Character, Token, answer
 from wolf_env.observation import marks_part, table_part

@@ -3,8 +3,8 @@
 import math
 
 from crywolf_baselines.wolf.bayes_traits import BayesTraits
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Bytes
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Bytes
 from wolf_env.observation import seat_part, table_part
 from wolf_env.state import MISTAKES_TO_END, Player
 

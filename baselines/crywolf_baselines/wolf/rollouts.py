@@ -4,8 +4,8 @@ import numpy as np
 
 from crywolf_baselines.network_policy import NetworkPolicy
 from crywolf_core import Batch, Policy, View
-from crywolf_core.records import Floats, Seat
-from crywolf_core.world import IDLE, NOBODY
+from crywolf_core.engine.world import IDLE, NOBODY
+from crywolf_core.jit.records import Floats, Seat
 from wolf_env.actions import AIMED, PLAIN, Plain
 from wolf_env.cards import Character
 from wolf_env.state import ABSTAINED, NAMED_NOBODY, NOT_NAMED, Decision

@@ -1,7 +1,7 @@
 """Small questions about a Wolf observation."""
 
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Bytes
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Bytes
 from wolf_env.actions import Aimed, Plain, aimed_at
 from wolf_env.cards import TOKENS
 from wolf_env.observation import marks_part, seat_part, table_part

@@ -8,9 +8,9 @@ import numpy as np
 from crywolf_baselines.checkpoints import check_trained_for, layout_digest
 from crywolf_baselines.network_policy import masked_softmax, sample
 from crywolf_core import Game, Policy, Views
-from crywolf_core.extras import require
-from crywolf_core.one_seat import observation_scale
-from crywolf_core.records import Ints
+from crywolf_core.adapters.one_seat import observation_scale
+from crywolf_core.inputs.extras import require
+from crywolf_core.jit.records import Ints
 
 FORMAT, FORMAT_VERSION = "crywolf-sb3", 1
 STAMP = "crywolf"  # the model's attribute, and so the key in the zip's `data`

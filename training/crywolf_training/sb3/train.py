@@ -17,8 +17,8 @@ from stable_baselines3.common.utils import LinearSchedule
 
 from crywolf_baselines.network_policy import SB3_FILE
 from crywolf_core import Game, Policy, Views, load_policy
-from crywolf_core.files import write_atomically
-from crywolf_core.records import Ints
+from crywolf_core.inputs.files import write_atomically
+from crywolf_core.jit.records import Ints
 from crywolf_training.league import training_opponent
 from crywolf_training.routines import FINAL_LEARNING_RATE, gains, one_core
 from crywolf_training.run_folder import RunFolder

@@ -10,8 +10,8 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from crywolf_core import Game
-from crywolf_core.gym_vector import SeatVectorEnv
-from crywolf_core.records import Floats
+from crywolf_core.adapters.gym_vector import SeatVectorEnv
+from crywolf_core.jit.records import Floats
 
 
 class SeatVecEnv(VecEnv):

@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from crywolf_core.icons import GRID, Icon
-from crywolf_core.records import Bytes
-from crywolf_core.scene import Item, Place, Scene
+from crywolf_core.jit.records import Bytes
+from crywolf_core.presentation.icons import GRID, Icon
+from crywolf_core.presentation.scene import Item, Place, Scene
 
 WIDTH, HEIGHT = 1088, 880  # multiples of 16, as video codecs like
 _SEAT_WIDTH, _SEAT_HEIGHT, _MARGIN = 196, 132, 7

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from crywolf_core.compiler import inlined_kernel
-from crywolf_core.primitives import BLOCK, copy_block
-from crywolf_core.records import Bytes, Seat
-from crywolf_core.world import seat_after
+from crywolf_core.engine.world import seat_after
+from crywolf_core.jit.compiler import inlined_kernel
+from crywolf_core.jit.primitives import BLOCK, copy_block
+from crywolf_core.jit.records import Bytes, Seat
 
 
 @inlined_kernel

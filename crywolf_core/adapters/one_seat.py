@@ -11,18 +11,25 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from crywolf_core.aec import ON_ILLEGAL, warn_of_replacement
-from crywolf_core.chance import Stream, below, mix, mix_each, random_legal_action, weighted_index
-from crywolf_core.checks import integer_vector, one_of, shown, whole_number
-from crywolf_core.compiler import kernel
+from crywolf_core.adapters.aec import ON_ILLEGAL, warn_of_replacement
+from crywolf_core.adapters.opponents import Mix, Opponents
+from crywolf_core.engine.chance import (
+    Stream,
+    below,
+    mix,
+    mix_each,
+    random_legal_action,
+    weighted_index,
+)
+from crywolf_core.engine.world import MAX_PLAYERS, NOBODY
 from crywolf_core.game import Game
-from crywolf_core.opponents import Mix, Opponents
-from crywolf_core.records import Bools, Bytes, Floats, Ints, Mask
+from crywolf_core.inputs.checks import integer_vector, one_of, shown, whole_number
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask
 from crywolf_core.registry import make_game
 from crywolf_core.seeds import checked_seed
 from crywolf_core.state import State
 from crywolf_core.view import Views
-from crywolf_core.world import MAX_PLAYERS, NOBODY
 
 #: The one action that the mask of a finished game allows. It does nothing.
 NO_OP = 0

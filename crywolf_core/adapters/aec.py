@@ -8,10 +8,10 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from crywolf_core.chance import Stream, below, mix
-from crywolf_core.checks import one_of, shown
+from crywolf_core.adapters.rendering import RENDER_MODES, Renderer
+from crywolf_core.engine.chance import Stream, below, mix
 from crywolf_core.game import Game
-from crywolf_core.rendering import RENDER_MODES, Renderer
+from crywolf_core.inputs.checks import one_of, shown
 from crywolf_core.seeds import checked_seed, next_seed
 from crywolf_core.state import State
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from crywolf_core.records import Seat
+from crywolf_core.jit.records import Seat
 
 
 def listed(things: Iterable[str]) -> str:

@@ -7,12 +7,12 @@ either by game (the batch's buffers) or by place in `rows`, as each says.
 from collections.abc import Callable
 from typing import Any
 
-from crywolf_core.chance import Stream, mix, random_legal_action
-from crywolf_core.compiler import inlined_kernel, kernel
-from crywolf_core.events import ACTOR, AMOUNT, AUDIENCE, DETAIL, KIND, TARGET
-from crywolf_core.primitives import clear_record, copy_record, prefetch
-from crywolf_core.records import Bools, Bytes, Floats, Ints, Mask, Seat
-from crywolf_core.world import IDLE, NOBODY, Mind, Table, World
+from crywolf_core.engine.chance import Stream, mix, random_legal_action
+from crywolf_core.engine.events import ACTOR, AMOUNT, AUDIENCE, DETAIL, KIND, TARGET
+from crywolf_core.engine.world import IDLE, NOBODY, Mind, Table, World
+from crywolf_core.jit.compiler import inlined_kernel, kernel
+from crywolf_core.jit.primitives import clear_record, copy_record, prefetch
+from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask, Seat
 
 # What each game supplies. `Engine` says what they do.
 _SUPPLIED: Any = None

@@ -8,9 +8,9 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 
-from crywolf_core.compiler import inlined_kernel
-from crywolf_core.primitives import address_of, compiled_as
-from crywolf_core.records import Ints, Mask
+from crywolf_core.jit.compiler import inlined_kernel
+from crywolf_core.jit.primitives import address_of, compiled_as
+from crywolf_core.jit.records import Ints, Mask
 
 WORD = 32
 _BYTE, _NUMBER = ir.IntType(8), ir.IntType(64)

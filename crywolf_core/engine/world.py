@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from crywolf_core.compiler import kernel
-from crywolf_core.primitives import CACHE_LINE
-from crywolf_core.records import Floats, Ints, Record, Seat, field
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.primitives import CACHE_LINE
+from crywolf_core.jit.records import Floats, Ints, Record, Seat, field
 
 MAX_PLAYERS = 12
 MAX_EVENTS_A_STEP = 128

@@ -4,13 +4,13 @@ from typing import Any
 
 import gymnasium
 
+from crywolf_core.adapters.one_seat import OneSeatGames
+from crywolf_core.adapters.opponents import Mix
+from crywolf_core.adapters.rendering import RENDER_MODES, Renderer
+from crywolf_core.engine.store import FIRST_ROW
 from crywolf_core.game import Game
-from crywolf_core.one_seat import OneSeatGames
-from crywolf_core.opponents import Mix
-from crywolf_core.records import Bools, Floats
-from crywolf_core.rendering import RENDER_MODES, Renderer
+from crywolf_core.jit.records import Bools, Floats
 from crywolf_core.state import State
-from crywolf_core.store import FIRST_ROW
 
 Info = dict[str, Any]
 NO_SUCH_ACTION = -1

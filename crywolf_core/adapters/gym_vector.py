@@ -8,13 +8,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from crywolf_core.checks import boolean, list_of, one_of, whole_number
+from crywolf_core.adapters.gym_env import Info, SeatEnv
+from crywolf_core.adapters.one_seat import OneSeatGames
+from crywolf_core.adapters.opponents import Mix
+from crywolf_core.adapters.rendering import Renderer
 from crywolf_core.game import Game
-from crywolf_core.gym_env import Info, SeatEnv
-from crywolf_core.one_seat import OneSeatGames
-from crywolf_core.opponents import Mix
-from crywolf_core.records import Bools, Floats, Ints
-from crywolf_core.rendering import Renderer
+from crywolf_core.inputs.checks import boolean, list_of, one_of, whole_number
+from crywolf_core.jit.records import Bools, Floats, Ints
 from crywolf_core.state import State
 
 

@@ -3,9 +3,9 @@
 import warnings
 from typing import Any
 
-from crywolf_core.checks import one_of
-from crywolf_core.presentation import guide_of, public_scene
-from crywolf_core.records import Bytes
+from crywolf_core.inputs.checks import one_of
+from crywolf_core.jit.records import Bytes
+from crywolf_core.presentation.showing import guide_of, public_scene
 from crywolf_core.state import State
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
@@ -38,7 +38,9 @@ class Renderer:
 
 
 def _frame(state: State) -> Bytes:
-    from crywolf_core.drawing import draw  # so that importing a game does not load Pillow
+    from crywolf_core.presentation.drawing import (
+        draw,  # so that importing a game does not load Pillow
+    )
 
     news = state.game.narrate(state.events(secrets=False)[-_EVENTS_IN_A_FRAME:], None)
     return draw(public_scene(state.view(0)), guide_of(state.game).ICONS, news)

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from crywolf_core.compiler import kernel
-from crywolf_core.events import LOG_COLUMNS, write_histories
-from crywolf_core.layout import CERTAIN, Layout
-from crywolf_core.loops import append_events
-from crywolf_core.primitives import CACHE_LINE
-from crywolf_core.records import Bytes, Floats, Ints, Mask
-from crywolf_core.world import MAX_EVENTS_A_STEP, NOBODY, World, seat_after
+from crywolf_core.engine.events import LOG_COLUMNS, write_histories
+from crywolf_core.engine.layout import CERTAIN, Layout
+from crywolf_core.engine.loops import append_events
+from crywolf_core.engine.world import MAX_EVENTS_A_STEP, NOBODY, World, seat_after
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.primitives import CACHE_LINE
+from crywolf_core.jit.records import Bytes, Floats, Ints, Mask
 
 if TYPE_CHECKING:
     from crywolf_core.game import Game

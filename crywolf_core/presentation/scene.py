@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from crywolf_core.records import Seat
+from crywolf_core.jit.records import Seat
 
 
 class Colour(StrEnum):

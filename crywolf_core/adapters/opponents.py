@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from crywolf_core.batch import Batch
-from crywolf_core.checks import integer_vector, shown
 from crywolf_core.game import Game
-from crywolf_core.records import Ints
+from crywolf_core.inputs.checks import integer_vector, shown
+from crywolf_core.jit.records import Ints
 from crywolf_core.registry import PolicySource, load_policy
 from crywolf_core.view import Views
 

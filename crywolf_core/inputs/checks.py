@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from crywolf_core.records import Ints
+from crywolf_core.jit.records import Ints
 
 MOST_LISTED = 20
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crywolf_core.compiler import kernel
-from crywolf_core.records import Bytes, Ints, Seat
-from crywolf_core.world import EVERYONE, NOBODY, among, places_after
+from crywolf_core.engine.world import EVERYONE, NOBODY, among, places_after
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Bytes, Ints, Seat
 
 
 class Event(NamedTuple):

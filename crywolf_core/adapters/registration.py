@@ -14,8 +14,8 @@ def register_envs(game: type[Game], aec_entry_point: str) -> None:
     """A game's package calls this when it is imported."""
     gymnasium.register(
         gymnasium_id(game),
-        entry_point="crywolf_core.gym_env:SeatEnv",
-        vector_entry_point="crywolf_core.gym_vector:SeatVectorEnv",
+        entry_point="crywolf_core.adapters.gym_env:SeatEnv",
+        vector_entry_point="crywolf_core.adapters.gym_vector:SeatVectorEnv",
         kwargs={"game": game.name},
         # The env checks its own call order, and any wrapper would hide `action_masks`.
         order_enforce=False,

@@ -8,8 +8,8 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from crywolf_core.compiler import COMPILING
-from crywolf_core.records import Bytes, Record
+from crywolf_core.jit.compiler import COMPILING
+from crywolf_core.jit.records import Bytes, Record
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 AnyRecord = TypeVar("AnyRecord", bound=Record)

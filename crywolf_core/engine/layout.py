@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crywolf_core.events import HISTORY_COLUMNS
-from crywolf_core.records import Bytes, Record
+from crywolf_core.engine.events import HISTORY_COLUMNS
+from crywolf_core.jit.records import Bytes, Record
 
 CERTAIN = 255  # a belief of 1, as a byte
 

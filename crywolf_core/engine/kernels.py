@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crywolf_core import loops
-from crywolf_core.compiler import Function, specialise
-from crywolf_core.primitives import CACHE_LINE, reader
-from crywolf_core.records import Bytes, Floats, Ints, Mask, Seat
-from crywolf_core.world import World
+from crywolf_core.engine import loops
+from crywolf_core.engine.world import World
+from crywolf_core.jit.compiler import Function, specialise
+from crywolf_core.jit.primitives import CACHE_LINE, reader
+from crywolf_core.jit.records import Bytes, Floats, Ints, Mask, Seat
 
 
 class BotKernel(NamedTuple):

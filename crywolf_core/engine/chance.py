@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from crywolf_core.bits import WORD, count_bits, flags_at
-from crywolf_core.compiler import Code, inlined_kernel, kernel
-from crywolf_core.primitives import wrapping_multiply
-from crywolf_core.records import Floats, Ints, Mask, Record, field
+from crywolf_core.jit.bits import WORD, count_bits, flags_at
+from crywolf_core.jit.compiler import Code, inlined_kernel, kernel
+from crywolf_core.jit.primitives import wrapping_multiply
+from crywolf_core.jit.records import Floats, Ints, Mask, Record, field
 
 
 class Stream(Code):

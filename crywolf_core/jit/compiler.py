@@ -16,7 +16,7 @@ from numba.core import event
 from numba.core.registry import CPUDispatcher
 from numba.extending import typeof_impl
 
-from crywolf_core.digest import source_digest
+from crywolf_core.jit.digest import source_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crywolf_core.game import Game
-from crywolf_core.icons import Icon
-from crywolf_core.records import Seat
-from crywolf_core.scene import Choice, Item, Scene
+from crywolf_core.jit.records import Seat
+from crywolf_core.presentation.icons import Icon
+from crywolf_core.presentation.scene import Choice, Item, Scene
 from crywolf_core.state import State
 from crywolf_core.view import View
 

@@ -1,0 +1,1 @@
+"""Checking what users give: arguments, files and optional dependencies."""

@@ -1,0 +1,1 @@
+"""The Numba machinery: compiling and its cache, records, bit tricks and threads."""

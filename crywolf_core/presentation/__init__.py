@@ -1,0 +1,1 @@
+"""Showing any game to people, in words and pictures."""
