@@ -5,7 +5,6 @@ from crywolf_core.jit.bits import filled_places, write_flags
 from crywolf_core.jit.compiler import Code, inlined_kernel, kernel
 from crywolf_core.jit.primitives import reader
 from crywolf_core.jit.records import Mask, Record, Seat, field
-from salem_env.abilities import can_use
 from salem_env.cards import (
     CARDS,
     CHARACTERS,
@@ -19,10 +18,11 @@ from salem_env.cards import (
     Statement,
     Tryal,
 )
-from salem_env.deck import unplaced
-from salem_env.hands import CARD_AT
+from salem_env.rules.abilities import can_use
+from salem_env.rules.deck import unplaced
+from salem_env.rules.hands import CARD_AT
+from salem_env.rules.steps import top
 from salem_env.state import MAX_HAND, Decision, Player, SalemMind, SalemTable
-from salem_env.steps import top
 
 
 class Plain(Code):

@@ -1,7 +1,9 @@
 """Salem's kernels, joined to the core's loops."""
 
 from crywolf_core.engine.kernels import Engine
-from salem_env import actions, beliefs, observation, rules, sampling
+from salem_env import actions, observation
+from salem_env.knowledge import beliefs, sampling
+from salem_env.rules import dispatch as rules
 from salem_env.state import SalemMind, SalemWorld
 
 ENGINE = Engine(

@@ -8,14 +8,15 @@ import crywolf_core
 from crywolf_core.engine.events import Event
 from crywolf_core.engine.world import NOBODY
 from crywolf_core.jit.records import Floats, Ints, Seat
-from salem_env import actions, observation, positions, retelling
-from salem_env.beliefs import Belief
+from salem_env import actions, observation, positions
 from salem_env.cards import CHARACTERS, DECK_SIZE, TRYALS_EACH, WITCH_CARDS, Side
+from salem_env.display.text import SalemNarrator
 from salem_env.engine import ENGINE
 from salem_env.happenings import Happening
+from salem_env.knowledge import retelling
+from salem_env.knowledge.beliefs import Belief
 from salem_env.options import SalemOptions
 from salem_env.state import PairPart, SalemTable
-from salem_env.text import SalemNarrator
 
 
 class Game(crywolf_core.Game):

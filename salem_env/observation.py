@@ -7,8 +7,9 @@ from crywolf_core.jit.compiler import inlined_kernel, kernel
 from crywolf_core.jit.primitives import clear_record, copy_record, reader
 from crywolf_core.jit.records import Bytes, Ints, Record, Seat, feature, field
 from salem_env.cards import CARDS, CHARACTERS, DECK_SIZE, HAND_CARDS, TRYALS, Card
-from salem_env.deck import black_card_range
-from salem_env.hands import CARD_AT
+from salem_env.rules.deck import black_card_range
+from salem_env.rules.hands import CARD_AT
+from salem_env.rules.steps import top
 from salem_env.state import (
     HAND_COPIES,
     LAST_WORDS,
@@ -20,7 +21,6 @@ from salem_env.state import (
     SalemTable,
     Summary,
 )
-from salem_env.steps import top
 
 PASSES_SHOWN = 4
 PLACED_SHOWN = 12

@@ -11,7 +11,6 @@ from crywolf_core.engine.events import Event
 from crywolf_core.engine.world import NOBODY
 from crywolf_core.inputs.checks import known_keys, list_of, one_of, whole_number
 from crywolf_core.jit.records import Ints
-from salem_env.abilities import points_of
 from salem_env.cards import (
     COPIES,
     DISGUISED_ALIBIS,
@@ -22,8 +21,9 @@ from salem_env.cards import (
     Tryal,
     needs_three_players,
 )
-from salem_env.dealing import deal_tryals, seed_dice, shuffle_characters, shuffle_tryals
-from salem_env.resuming import open_position, resume, show_cards
+from salem_env.rules.abilities import points_of
+from salem_env.rules.dealing import deal_tryals, seed_dice, shuffle_characters, shuffle_tryals
+from salem_env.rules.resuming import open_position, resume, show_cards
 from salem_env.state import Player, SalemWorld
 
 KEYS = ("tryals", "witches", "characters", "hands", "fronts", "deck", "turn")

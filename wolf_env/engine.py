@@ -1,7 +1,10 @@
 """Wolf's kernels, joined to the core's loops."""
 
 from crywolf_core.engine.kernels import Engine
-from wolf_env import actions, beliefs, dealing, observation, rules, sampling
+from wolf_env import actions, observation
+from wolf_env.knowledge import beliefs, sampling
+from wolf_env.rules import dealing
+from wolf_env.rules import rounds as rules
 from wolf_env.state import WolfMind, WolfWorld
 
 ENGINE = Engine(

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import crywolf_core
 from crywolf_core.engine.events import Event
 from crywolf_core.jit.records import Seat
-from wolf_env import actions, observation, positions, retelling
+from wolf_env import actions, observation, positions
 from wolf_env.cards import CARDS, Character
+from wolf_env.display.text import WolfNarrator
 from wolf_env.engine import ENGINE
+from wolf_env.knowledge import retelling
 from wolf_env.options import WolfOptions
 from wolf_env.state import MAX_SCORE, Happening, Marks, WolfTable
-from wolf_env.text import WolfNarrator
 
 FEWEST_SEATS = 5
 

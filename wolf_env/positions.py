@@ -17,7 +17,7 @@ from wolf_env.cards import (
     Question,
     Token,
 )
-from wolf_env.dealing import begin_round, deal, random_starter
+from wolf_env.rules.dealing import begin_round, deal, random_starter
 from wolf_env.state import MISTAKES_TO_END, Happening, WolfWorld
 
 KEYS = ("cards", "questions", "start", "round", "scores", "mistakes", "barred")

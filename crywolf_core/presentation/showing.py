@@ -96,4 +96,4 @@ def seat_name(game: Game, seat: Seat) -> str:
 def _beside(game: Game, module: str) -> ModuleType:
     """A module of the package that defines the game, which a user's subclass does not change."""
     definer = next(cls for cls in type(game).__mro__ if "engine" in vars(cls))
-    return importlib.import_module(f"{definer.__module__.rpartition('.')[0]}.{module}")
+    return importlib.import_module(f"{definer.__module__.rpartition('.')[0]}.display.{module}")

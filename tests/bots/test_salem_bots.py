@@ -7,7 +7,7 @@ import salem_env
 from crywolf_baselines import load
 from crywolf_baselines.salem.bayes import Bayes
 from crywolf_baselines.salem.heuristic import Heuristic
-from salem_env.beliefs import Belief
+from salem_env.knowledge.beliefs import Belief
 
 GAME = salem_env.Game()
 

@@ -9,7 +9,7 @@ import salem_env
 import wolf_env
 from engine.brute_force import BRUTE_FORCE
 from engine.tables import DEFAULTS, TABLES, as_batch, finished, label, walk
-from salem_env import posterior
+from salem_env.knowledge import posterior
 
 NOT = "not_a_witch"
 

@@ -4,7 +4,7 @@ import pytest
 
 import salem_env
 from crywolf_core.engine.world import NOBODY
-from salem_env.night import constable
+from salem_env.rules.night import constable
 from salem_env.state import MAX_CONSPIRACIES, MAX_STEPS
 
 NOT = "not_a_witch"

@@ -14,8 +14,8 @@ from crywolf_baselines.benchmark.measures import (
 )
 from crywolf_core.jit.records import Bools
 from salem_env.actions import AIMED_NAMES, PLAIN, PLAIN_NAMES, Aimed
-from salem_env.beliefs import Belief
 from salem_env.cards import Card, Side, Statement
+from salem_env.knowledge.beliefs import Belief
 from salem_env.state import Decision, Deed, Phase
 
 RED_PLAYS = [

@@ -9,8 +9,8 @@ from crywolf_core.jit.compiler import allocating_kernel
 from crywolf_core.jit.records import Bytes, Floats, Ints, Mask
 from wolf_env.actions import Plain
 from wolf_env.cards import NO_TARGET, TARGETS
+from wolf_env.knowledge.posterior import likelihoods, weigh_deals
 from wolf_env.observation import table_part
-from wolf_env.posterior import likelihoods, weigh_deals
 
 
 @allocating_kernel

@@ -11,8 +11,8 @@ from crywolf_core.inputs.checks import whole_number
 from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.records import Bytes, Floats
 from wolf_env.cards import DECKS, MAX_SEATS, NO_TARGET, TARGETS, Character
+from wolf_env.knowledge.posterior import HAND_IDENTITY, HANDS, likelihoods, weigh_deals
 from wolf_env.observation import observation_size
-from wolf_env.posterior import HAND_IDENTITY, HANDS, likelihoods, weigh_deals
 
 FEWEST_SEATS = int(np.flatnonzero(DECKS[0].any(axis=1))[0])
 

@@ -10,8 +10,8 @@ from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.records import Bytes, Floats, Mask
 from wolf_env.actions import Aimed, aimed_at
 from wolf_env.cards import CARDS, CHARACTERS, QUESTIONS, TARGETS, Character, Token, answer
+from wolf_env.knowledge.posterior import HAND_CARDS, HAND_IDENTITY, HAND_LOOKS, HANDS
 from wolf_env.observation import marks_part, table_part
-from wolf_env.posterior import HAND_CARDS, HAND_IDENTITY, HAND_LOOKS, HANDS
 
 
 @allocating_kernel

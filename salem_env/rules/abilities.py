@@ -5,8 +5,8 @@ from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
 from salem_env.cards import POINTS, RED_CARDS, USES, Card, Character
 from salem_env.happenings import Happening
+from salem_env.rules.steps import right_of
 from salem_env.state import MAX_COUNT, SalemTable, SalemWorld
-from salem_env.steps import right_of
 
 
 @kernel

@@ -4,12 +4,12 @@ from crywolf_core.engine.chance import shuffle
 from crywolf_core.engine.world import EVERYONE, NOBODY, announce, only, tell, whisper
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.abilities import has_ability, spend_use
 from salem_env.cards import CARDS, Card, Character
-from salem_env.hands import gain, relabel, tracking_of
 from salem_env.happenings import Happening
+from salem_env.rules.abilities import has_ability, spend_use
+from salem_env.rules.hands import gain, relabel, tracking_of
+from salem_env.rules.steps import push
 from salem_env.state import Decision, SalemMind, SalemTable, SalemWorld, Task
-from salem_env.steps import push
 
 NOTHING = -1
 

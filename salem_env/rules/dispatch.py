@@ -3,12 +3,12 @@
 from crywolf_core.engine.world import NOBODY, announce, ask, seat_after
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env import conspiracy, dealing, death, deck, estates, night, plays, trials, turns
 from salem_env.actions import AIMED, PLAIN, Aimed, Plain
 from salem_env.cards import FIRST_BLUE
 from salem_env.happenings import Cause, Happening
+from salem_env.rules import conspiracy, dealing, death, deck, estates, night, plays, trials, turns
+from salem_env.rules.steps import push, top
 from salem_env.state import Clue, Decision, Phase, SalemWorld, Task
-from salem_env.steps import push, top
 
 
 @kernel

@@ -4,10 +4,12 @@ from crywolf_core.engine.chance import draw_kind
 from crywolf_core.engine.world import NOBODY, announce, only, tell
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Ints, Seat
-from salem_env.abilities import has_ability
 from salem_env.cards import TRYALS, Card, Character, Tryal
-from salem_env.death import check_victory, reveal_at_random, truncate
 from salem_env.happenings import Cause, Happening
+from salem_env.rules.abilities import has_ability
+from salem_env.rules.death import check_victory, reveal_at_random, truncate
+from salem_env.rules.steps import counted_up, leave_clue, left_of, push, right_of
+from salem_env.rules.trials import queue_rebecca
 from salem_env.state import (
     DEEDS,
     MAX_CONSPIRACIES,
@@ -18,8 +20,6 @@ from salem_env.state import (
     SalemWorld,
     Task,
 )
-from salem_env.steps import counted_up, leave_clue, left_of, push, right_of
-from salem_env.trials import queue_rebecca
 
 
 @kernel

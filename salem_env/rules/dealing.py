@@ -4,7 +4,6 @@ from crywolf_core.engine.chance import mix, roll, shuffle
 from crywolf_core.engine.world import EVERYONE, NOBODY, announce, only, tell, whisper
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.abilities import refresh_abilities
 from salem_env.cards import (
     CARDS,
     CHARACTERS,
@@ -17,11 +16,12 @@ from salem_env.cards import (
     Side,
     Tryal,
 )
-from salem_env.hands import gain, tracking_of
 from salem_env.happenings import Happening
-from salem_env.night import begin_dawn
+from salem_env.rules.abilities import refresh_abilities
+from salem_env.rules.hands import gain, tracking_of
+from salem_env.rules.night import begin_dawn
+from salem_env.rules.steps import push
 from salem_env.state import Chance, Decision, SalemWorld
-from salem_env.steps import push
 
 
 @kernel

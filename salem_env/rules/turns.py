@@ -3,13 +3,13 @@
 from crywolf_core.engine.world import NOBODY, announce
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.abilities import spend_use
 from salem_env.cards import Card
-from salem_env.death import truncate
-from salem_env.hands import gain_openly
 from salem_env.happenings import Happening
+from salem_env.rules.abilities import spend_use
+from salem_env.rules.death import truncate
+from salem_env.rules.hands import gain_openly
+from salem_env.rules.steps import counted_up, left_of, push, record_deed
 from salem_env.state import Decision, Deed, SalemTable, SalemWorld, Task
-from salem_env.steps import counted_up, left_of, push, record_deed
 
 
 @kernel

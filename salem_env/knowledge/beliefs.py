@@ -6,8 +6,8 @@ from crywolf_core.jit.compiler import Code, allocating_kernel, kernel
 from crywolf_core.jit.primitives import wrapping_multiply
 from crywolf_core.jit.records import Floats, Ints, Seat
 from salem_env.cards import Tryal
-from salem_env.hypotheses import held
-from salem_env.posterior import HYPOTHESIS, NOT_TRACING, weigh_hypotheses
+from salem_env.knowledge.hypotheses import held
+from salem_env.knowledge.posterior import HYPOTHESIS, NOT_TRACING, weigh_hypotheses
 from salem_env.state import Phase, SalemMind, SalemTable, SalemWorld
 
 

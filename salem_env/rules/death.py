@@ -5,11 +5,11 @@ from crywolf_core.engine.world import EVERYONE, NOBODY, among, announce, only, t
 from crywolf_core.jit.bits import count_bits
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.abilities import has_ability, refresh_abilities
 from salem_env.cards import TRYALS, Card, Character, Side, Tryal
 from salem_env.happenings import Allegiance, Cause, Happening
+from salem_env.rules.abilities import has_ability, refresh_abilities
+from salem_env.rules.steps import leave_clue, push
 from salem_env.state import LAST_WORDS, Clue, Decision, Phase, SalemWorld, Task
-from salem_env.steps import leave_clue, push
 
 
 @kernel

@@ -4,14 +4,14 @@ from crywolf_core.engine.world import EVERYONE, NOBODY, among, ask, only, tell
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
 from salem_env.cards import CARDS, COPIES, FRONT_CARDS, HAND_CARDS, Tryal
-from salem_env.dealing import make_first_witch, show_characters, take_up_tryals
-from salem_env.deck import lose_order
-from salem_env.estates import check_two_left
-from salem_env.hands import tracking_of
 from salem_env.happenings import Happening
-from salem_env.night import hold_meeting
+from salem_env.rules.dealing import make_first_witch, show_characters, take_up_tryals
+from salem_env.rules.deck import lose_order
+from salem_env.rules.estates import check_two_left
+from salem_env.rules.hands import tracking_of
+from salem_env.rules.night import hold_meeting
+from salem_env.rules.turns import begin_turn
 from salem_env.state import Decision, Phase, SalemWorld
-from salem_env.turns import begin_turn
 
 
 @kernel

@@ -7,7 +7,7 @@ from crywolf_core.jit.records import Seat
 from wolf_env.actions import AIMED, PLAIN, Aimed, Plain
 from wolf_env.cards import MAX_SEATS, TARGETS, Character, answer, clue_token
 from wolf_env.options import MAX_LAPS
-from wolf_env.scoring import finish_round
+from wolf_env.rules.scoring import finish_round
 from wolf_env.state import (
     ABSTAINED,
     NAMED_NOBODY,

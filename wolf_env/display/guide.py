@@ -4,7 +4,6 @@ from crywolf_core.presentation.prose import counted, listed
 from crywolf_core.presentation.scene import Colour, Item
 from crywolf_core.presentation.showing import legal_names
 from crywolf_core.view import View
-from wolf_env import art
 from wolf_env.cards import (
     APPEARANCE,
     CHARACTER_OF,
@@ -16,10 +15,11 @@ from wolf_env.cards import (
     Question,
     Token,
 )
+from wolf_env.display import art
+from wolf_env.display.text import QUESTION_TEXTS
 from wolf_env.game import FEWEST_SEATS
 from wolf_env.options import WolfOptions
 from wolf_env.state import Decision
-from wolf_env.text import QUESTION_TEXTS
 
 PITCH = "Work out who is who before the others do, while the shepherd cries wolf. A short game."
 ICONS = art.ICONS

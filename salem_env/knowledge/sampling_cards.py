@@ -8,11 +8,11 @@ from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.primitives import copy_record
 from crywolf_core.jit.records import Ints, Seat
 from salem_env.cards import COPIES, FRONT_CARDS, HAND_CARDS, RED_CARDS, Card, needs_three_players
-from salem_env.deck import NOTHING, black_card_range
-from salem_env.estates import sharers
-from salem_env.hands import CARD_AT, note_cards, relabel_hand
+from salem_env.rules.deck import NOTHING, black_card_range
+from salem_env.rules.estates import sharers
+from salem_env.rules.hands import CARD_AT, note_cards, relabel_hand
+from salem_env.rules.steps import top
 from salem_env.state import MAX_HAND, Decision, Phase, SalemTable, SalemWorld
-from salem_env.steps import top
 
 
 @allocating_kernel

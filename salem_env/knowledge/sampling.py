@@ -8,14 +8,14 @@ from crywolf_core.jit.bits import count_bits
 from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.records import Ints, Seat
 from salem_env.cards import CHARACTERS, TRYALS, Side, Tryal
-from salem_env.conspiracy import exchange
-from salem_env.dealing import offer_characters, seed_dice, shuffle_characters, shuffle_tryals
-from salem_env.hypotheses import WITCHES, held
-from salem_env.night import constable, most_pointed_at, next_to_point, remember_meeting
-from salem_env.posterior import BEFORE, HAPPENED, HYPOTHESIS, STORY, weigh_hypotheses
-from salem_env.sampling_cards import imagine_playing_cards
+from salem_env.knowledge.hypotheses import WITCHES, held
+from salem_env.knowledge.posterior import BEFORE, HAPPENED, HYPOTHESIS, STORY, weigh_hypotheses
+from salem_env.knowledge.sampling_cards import imagine_playing_cards
+from salem_env.rules.conspiracy import exchange
+from salem_env.rules.dealing import offer_characters, seed_dice, shuffle_characters, shuffle_tryals
+from salem_env.rules.night import constable, most_pointed_at, next_to_point, remember_meeting
+from salem_env.rules.steps import right_of, top
 from salem_env.state import MAX_CONSPIRACIES, Chance, Clue, Decision, Phase, SalemWorld, Task
-from salem_env.steps import right_of, top
 
 
 @allocating_kernel

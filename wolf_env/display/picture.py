@@ -10,9 +10,9 @@ from crywolf_core.presentation.scene import FACE_DOWN, Colour, Item, Place, Reca
 from crywolf_core.presentation.showing import pieces_by_seat, seat_name
 from crywolf_core.view import View
 from wolf_env.cards import Character, Question, Token, identity_of
-from wolf_env.guide import COLOURS, card_item, question_item, sought, target_to_name
+from wolf_env.display.guide import COLOURS, card_item, question_item, sought, target_to_name
+from wolf_env.display.text import QUESTION_TEXTS
 from wolf_env.state import Decision, Happening
-from wolf_env.text import QUESTION_TEXTS
 
 # What a "no" and a "yes" tell.
 _ANSWERS = {

@@ -8,8 +8,8 @@ from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.primitives import wrapping_multiply
 from crywolf_core.jit.records import Bytes, Floats, Ints, Seat
 from wolf_env.cards import CARDS, QUESTIONS, TOKENS
+from wolf_env.knowledge.posterior import HAND_IDENTITY, HANDS, likelihoods, weigh_deals
 from wolf_env.observation import encode, observation_size
-from wolf_env.posterior import HAND_IDENTITY, HANDS, likelihoods, weigh_deals
 from wolf_env.state import WolfMind, WolfTable, WolfWorld
 
 

@@ -6,9 +6,9 @@ from crywolf_core.presentation.prose import counted
 from crywolf_core.presentation.scene import Colour, Item
 from crywolf_core.presentation.showing import legal_names
 from crywolf_core.view import View
-from salem_env import art
-from salem_env.card_texts import card_item, character_item, tryal_item
 from salem_env.cards import COPIES, TRYALS_EACH, WITCH_CARDS, Card, Character, Tryal
+from salem_env.display import art
+from salem_env.display.card_texts import card_item, character_item, tryal_item
 from salem_env.options import SalemOptions
 from salem_env.state import Decision, Phase
 

@@ -2,7 +2,7 @@
 
 from crywolf_core.presentation.scene import Colour, Item
 from salem_env.cards import FIRST_BLUE, FRONT_CARDS, HAND_CARDS, RED_CARDS, Card, Character, Tryal
-from salem_env.text import title
+from salem_env.display.text import title
 
 _CARDS = {
     Card.ACCUSATION: "1 accusation point. At 7 points a player is tried.",

@@ -7,13 +7,13 @@ public shows who is acting or how many have.
 from crywolf_core.engine.world import NOBODY, among, announce, ask, seat_after, tell, whisper
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Ints, Seat
-from salem_env.abilities import spend_use
 from salem_env.cards import Card, Tryal
-from salem_env.death import reveal, settle_death
-from salem_env.deck import rebuild
 from salem_env.happenings import Cause, Fate, Happening
+from salem_env.rules.abilities import spend_use
+from salem_env.rules.death import reveal, settle_death
+from salem_env.rules.deck import rebuild
+from salem_env.rules.steps import counted_up, leave_clue, push
 from salem_env.state import Clue, Decision, Phase, SalemMind, SalemTable, SalemWorld, Task
-from salem_env.steps import counted_up, leave_clue, push
 
 
 @kernel

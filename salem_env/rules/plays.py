@@ -3,14 +3,14 @@
 from crywolf_core.engine.world import NOBODY, announce
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.abilities import has_ability, recount_points, spend_use, worth
 from salem_env.cards import ALIBI_POINTS, FRONT_CARDS, POINTS, RED_CARDS, Card, Character
-from salem_env.fronts import discard_from_front, put_in_front
-from salem_env.hands import discard_hand, lose_openly, move_hand
 from salem_env.happenings import Happening
+from salem_env.rules.abilities import has_ability, recount_points, spend_use, worth
+from salem_env.rules.fronts import discard_from_front, put_in_front
+from salem_env.rules.hands import discard_hand, lose_openly, move_hand
+from salem_env.rules.steps import push, record_deed
+from salem_env.rules.trials import try_if_due
 from salem_env.state import Decision, Deed, SalemWorld, Task
-from salem_env.steps import push, record_deed
-from salem_env.trials import try_if_due
 
 
 @kernel

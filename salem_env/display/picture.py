@@ -7,9 +7,9 @@ from crywolf_core.presentation.prose import counted
 from crywolf_core.presentation.scene import FACE_DOWN, Colour, Item, Place, Recap, Scene, in_words
 from crywolf_core.presentation.showing import pieces_by_seat, seat_name
 from crywolf_core.view import View
-from salem_env.card_texts import card_item, character_item, tryal_item
 from salem_env.cards import Character, Side, Tryal
-from salem_env.guide import prompt
+from salem_env.display.card_texts import card_item, character_item, tryal_item
+from salem_env.display.guide import prompt
 from salem_env.happenings import Happening
 from salem_env.state import Phase
 

@@ -4,7 +4,7 @@ from crywolf_core.engine.world import EVERYONE, NOBODY, announce, seat_after, te
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
 from wolf_env.cards import TARGETS, Character, Token
-from wolf_env.dealing import begin_round, deal
+from wolf_env.rules.dealing import begin_round, deal
 from wolf_env.state import (
     ABSTAINED,
     MAX_SCORE,

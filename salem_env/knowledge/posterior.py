@@ -12,9 +12,9 @@ from crywolf_core.jit.primitives import wrapping_multiply
 from crywolf_core.jit.records import Floats, Ints, Seat
 from salem_env.cards import MAX_WITCH_CARDS, TRYALS, Tryal
 from salem_env.happenings import Allegiance
-from salem_env.hypotheses import WITCHES, has_special_card, held, one_card
+from salem_env.knowledge.hypotheses import WITCHES, has_special_card, held, one_card
+from salem_env.rules.steps import left_of, right_of
 from salem_env.state import Clue, Phase, SalemMind, SalemTable
-from salem_env.steps import left_of, right_of
 
 MAX_HYPOTHESES = 20_000
 NOT_TRACING = -1

@@ -4,9 +4,9 @@ from crywolf_core.engine.chance import draw_kind, mix, next_key, roll, weighted_
 from crywolf_core.engine.world import ask, seat_after
 from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.records import Seat
-from wolf_env.beliefs import observed
 from wolf_env.cards import QUESTION_COPIES, TOKENS, Character, clue_token, identity_of
-from wolf_env.posterior import HAND_CARDS, HANDS, likelihoods, weigh_deals
+from wolf_env.knowledge.beliefs import observed
+from wolf_env.knowledge.posterior import HAND_CARDS, HANDS, likelihoods, weigh_deals
 from wolf_env.state import ABSTAINED, NAMED_NOBODY, NOT_NAMED, Chance, Decision, WolfWorld
 
 

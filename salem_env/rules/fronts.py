@@ -3,9 +3,9 @@
 from crywolf_core.engine.world import EVERYONE, NOBODY, tell
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.abilities import recount_points
 from salem_env.cards import RED_CARDS, Card
 from salem_env.happenings import Happening
+from salem_env.rules.abilities import recount_points
 from salem_env.state import SalemWorld
 
 

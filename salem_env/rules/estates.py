@@ -4,7 +4,6 @@ from crywolf_core.engine.world import EVERYONE, NOBODY, announce, only, tell
 from crywolf_core.jit.bits import count_bits
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.abilities import has_ability, living_seat_of
 from salem_env.cards import (
     COPIES,
     FIRST_BLUE,
@@ -13,8 +12,10 @@ from salem_env.cards import (
     Character,
     needs_three_players,
 )
-from salem_env.fronts import discard_all_in_front, put_in_front
-from salem_env.hands import (
+from salem_env.happenings import Happening
+from salem_env.rules.abilities import has_ability, living_seat_of
+from salem_env.rules.fronts import discard_all_in_front, put_in_front
+from salem_env.rules.hands import (
     discard_hand,
     gain,
     gain_openly,
@@ -24,9 +25,8 @@ from salem_env.hands import (
     relabel_hand,
     tracking_of,
 )
-from salem_env.happenings import Happening
+from salem_env.rules.steps import push
 from salem_env.state import Decision, SalemTable, SalemWorld
-from salem_env.steps import push
 
 
 @kernel

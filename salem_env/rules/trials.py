@@ -3,13 +3,13 @@
 from crywolf_core.engine.world import NOBODY, announce
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.abilities import has_ability, living_seat_of, points_of, trial_threshold
 from salem_env.cards import RED_CARDS, Character
-from salem_env.death import reveal_at_random
-from salem_env.fronts import discard_all_in_front
 from salem_env.happenings import Cause, Happening
+from salem_env.rules.abilities import has_ability, living_seat_of, points_of, trial_threshold
+from salem_env.rules.death import reveal_at_random
+from salem_env.rules.fronts import discard_all_in_front
+from salem_env.rules.steps import push
 from salem_env.state import SalemTable, SalemWorld, Task
-from salem_env.steps import push
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""Salem in words and pictures."""

@@ -1,0 +1,1 @@
+"""Wolf in words and pictures."""
