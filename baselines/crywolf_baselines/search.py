@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from crywolf_baselines.network_policy import NetworkPolicy
+from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_baselines.wolf.rollouts import guess_again, play_out_round
 from crywolf_core import Batch, Game, Policy, View, Views, load_policy
 from crywolf_core.engine.chance import mix

@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from crywolf_baselines.arena import headline_seats, play_roles, roles_in
-from crywolf_baselines.benchmark.documents import Document
-from crywolf_baselines.benchmark.results import Standing
-from crywolf_baselines.benchmark.strength import standing
-from crywolf_baselines.intervals import Estimate
-from crywolf_baselines.markdown import markdown_table
-from crywolf_baselines.ratings import pairwise_wins, ratings
-from crywolf_baselines.referee import (
+from crywolf_baselines.arena.evaluation import headline_seats, play_roles, roles_in
+from crywolf_baselines.arena.intervals import Estimate
+from crywolf_baselines.arena.ratings import pairwise_wins, ratings
+from crywolf_baselines.arena.referee import (
     Deals,
     Referee,
     check_policies,
     distinct_names,
     usable_workers,
 )
-from crywolf_baselines.workers import Progress, run_groups
+from crywolf_baselines.arena.workers import Progress, run_groups
+from crywolf_baselines.benchmark.documents import Document
+from crywolf_baselines.benchmark.markdown import markdown_table
+from crywolf_baselines.benchmark.results import Standing
+from crywolf_baselines.benchmark.strength import standing
 from crywolf_core import Game
 from crywolf_core.inputs.checks import whole_number
 from crywolf_core.jit.records import Floats

@@ -1,8 +1,8 @@
 """Policy names with a prefix: `search:trained`, `greedy:runs/wolf`, `text:module:function`."""
 
-from crywolf_baselines.network_policy import NetworkPolicy
+from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_baselines.search import Search
-from crywolf_baselines.text_agent import TextAgent
+from crywolf_baselines.text_agent.agent import TextAgent
 from crywolf_core import Game, Policy, load_policy
 from crywolf_core.registry import imported
 

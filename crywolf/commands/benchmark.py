@@ -30,10 +30,10 @@ def benchmark(
     workers: Workers = None,
 ) -> None:
     """Run the benchmark: write JSON and an HTML report, and print a leaderboard."""
+    from crywolf_baselines.arena.referee import file_stem
     from crywolf_baselines.benchmark import Result, Suite, leaderboard, report, run_benchmark
     from crywolf_baselines.benchmark.results import conditions, shared_conditions
     from crywolf_baselines.benchmark.running import only_game
-    from crywolf_baselines.referee import file_stem
     from crywolf_core.inputs.files import unused_path, write_atomically
 
     saved = [Result.load(name) for name in policies if name.lower().endswith(".json")]

@@ -18,7 +18,7 @@ def export(
     ] = None,
 ) -> None:
     """Write a network policy as an ONNX model for one table size."""
-    from crywolf_baselines.network_policy import NetworkPolicy
+    from crywolf_baselines.neural.policy import NetworkPolicy
     from crywolf_core import load_policy
 
     table = chosen_game(game, players, None)

@@ -27,7 +27,7 @@ def speed(
     as_json: AsJson = False,
 ) -> None:
     """Time every face beside PettingZoo's Hanabi."""
-    from crywolf.speed import measure
+    from crywolf.speed.timing import measure
     from crywolf_core import game_names, make_game
 
     if not 0 < seconds < math.inf:

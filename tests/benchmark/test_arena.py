@@ -9,8 +9,8 @@ import pytest
 import salem_env
 import wolf_env
 from benchmark.known_bots import Choosy
-from crywolf_baselines.arena import evaluate
-from crywolf_baselines.referee import CHUNK, PolicyError
+from crywolf_baselines.arena.evaluation import evaluate
+from crywolf_baselines.arena.referee import CHUNK, PolicyError
 from crywolf_core import Policy
 from crywolf_core.replay import Replay
 from crywolf_core.seeds import game_seeds

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from crywolf_baselines.arena import evaluate, headline_seats
+from crywolf_baselines.arena.evaluation import evaluate, headline_seats
 from crywolf_baselines.benchmark import Result, Suite, leaderboard, report, run_benchmark
 from crywolf_core import game_names, load_policy, make_game
 from crywolf_core.registry import policy_names

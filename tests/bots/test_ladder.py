@@ -2,7 +2,7 @@
 
 import pytest
 
-from crywolf_baselines.arena import evaluate, headline_seats
+from crywolf_baselines.arena.evaluation import evaluate, headline_seats
 from crywolf_core import make_game
 
 RUNGS = [("heuristic", "random"), ("bayes", "heuristic")]

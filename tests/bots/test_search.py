@@ -4,8 +4,8 @@ import pytest
 import salem_env
 import wolf_env
 from crywolf_baselines import load
-from crywolf_baselines.arena import evaluate
-from crywolf_baselines.checkpoints import Checkpoint
+from crywolf_baselines.arena.evaluation import evaluate
+from crywolf_baselines.neural.checkpoints import Checkpoint
 from crywolf_baselines.search import Search
 from crywolf_baselines.wolf.rollouts import guess_again
 from crywolf_core import Policy

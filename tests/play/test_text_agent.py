@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crywolf_baselines import load
-from crywolf_baselines.replies import read_action
-from crywolf_baselines.text_agent import Counts, TextAgent, prompt_for, text_agent
+from crywolf_baselines.text_agent.agent import Counts, TextAgent, prompt_for, text_agent
+from crywolf_baselines.text_agent.replies import read_action
 from crywolf_core import make_game
 from crywolf_core.presentation.showing import legal_names
 from play.tables import GAMES, nightfall
@@ -25,7 +25,7 @@ LEGAL = [
 
 @pytest.fixture(autouse=True)
 def no_summary_at_exit(monkeypatch):
-    monkeypatch.setattr("crywolf_baselines.text_agent._TOTALS", {})
+    monkeypatch.setattr("crywolf_baselines.text_agent.agent._TOTALS", {})
 
 
 def first_listed(prompt):

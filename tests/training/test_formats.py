@@ -9,7 +9,7 @@ import onnxruntime
 import pytest
 
 from crywolf_baselines import load
-from crywolf_baselines.checkpoints import Checkpoint
+from crywolf_baselines.neural.checkpoints import Checkpoint
 from crywolf_core import make_game
 from crywolf_training.config import load_config
 from crywolf_training.trainer import train

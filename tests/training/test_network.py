@@ -8,9 +8,9 @@ import safetensors.numpy
 import torch
 
 from crywolf_baselines import load
-from crywolf_baselines.checkpoints import Checkpoint, write_tensors
-from crywolf_baselines.network import Architecture, Network
-from crywolf_baselines.network_policy import NetworkPolicy
+from crywolf_baselines.neural.checkpoints import Checkpoint, write_tensors
+from crywolf_baselines.neural.network import Architecture, Network
+from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_core import make_game
 from crywolf_training.export import export_onnx
 from crywolf_training.model import TorchOps, as_tensors, first_weights, named_weights

@@ -1,8 +1,8 @@
 import pytest
 
-from crywolf_baselines.arena import evaluate, headline_seats
-from crywolf_baselines.checkpoints import Checkpoint
-from crywolf_baselines.shipped import WEIGHTS
+from crywolf_baselines.arena.evaluation import evaluate, headline_seats
+from crywolf_baselines.neural.checkpoints import Checkpoint
+from crywolf_baselines.neural.shipped import WEIGHTS
 from crywolf_core import game_names, make_game
 from crywolf_training.config import PPOConfig, load_config
 

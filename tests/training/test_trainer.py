@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from crywolf_baselines import load
-from crywolf_baselines.arena import evaluate
-from crywolf_baselines.checkpoints import Checkpoint
-from crywolf_baselines.network import Architecture, Network
+from crywolf_baselines.arena.evaluation import evaluate
+from crywolf_baselines.neural.checkpoints import Checkpoint
+from crywolf_baselines.neural.network import Architecture, Network
 from crywolf_core import make_game
 from crywolf_training.config import LeagueConfig, load_config
 from crywolf_training.league import LEARNER, League

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from crywolf_baselines.checkpoints import MAX_WIDTH
-from crywolf_baselines.network import Architecture
+from crywolf_baselines.neural.checkpoints import MAX_WIDTH
+from crywolf_baselines.neural.network import Architecture
 from crywolf_core import Game, make_game
 from crywolf_core.inputs.checks import one_of, shown, suggestion
 from crywolf_core.inputs.files import read_document, typed

@@ -10,16 +10,16 @@ import onnx
 import onnxruntime
 import torch
 
-from crywolf_baselines.checkpoints import layout_digest
-from crywolf_baselines.features import (
+from crywolf_baselines.neural.checkpoints import layout_digest
+from crywolf_baselines.neural.features import (
     LARGEST_INPUT,
     TABLE_SIZE_SCALE,
     TOTAL_SCALE,
     Features,
     Inputs,
 )
-from crywolf_baselines.network import IMPOSSIBLE, Network
-from crywolf_baselines.network_policy import NetworkPolicy
+from crywolf_baselines.neural.network import IMPOSSIBLE, Network
+from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_core import Views
 from crywolf_core.engine.layout import CERTAIN
 from crywolf_core.inputs.files import write_atomically

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crywolf_baselines.network import Network
-from crywolf_baselines.network_policy import NetworkPolicy
+from crywolf_baselines.neural.network import Network
+from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_core import Batch, Game, Policy, load_policy
 from crywolf_core.jit.records import Bools, Floats, Ints
 from crywolf_training.config import LeagueConfig

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from crywolf_baselines.features import Inputs
-from crywolf_baselines.network import Network
+from crywolf_baselines.neural.features import Inputs
+from crywolf_baselines.neural.network import Network
 from crywolf_core.jit.records import Floats
 
 _QUIET_LAYERS = ("aimed", "plain", "belief", "value", "context_to_aim")

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from crywolf_baselines.network import IMPOSSIBLE, Network
+from crywolf_baselines.neural.network import IMPOSSIBLE, Network
 from crywolf_core.jit.records import Floats, Ints
 from crywolf_training.config import PPOConfig
 from crywolf_training.model import as_tensors, named_weights

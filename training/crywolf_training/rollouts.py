@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crywolf_baselines.network import Network, Weights
-from crywolf_baselines.network_policy import masked_softmax, sample
+from crywolf_baselines.neural.network import Network, Weights
+from crywolf_baselines.neural.policy import masked_softmax, sample
 from crywolf_core import Batch, Policy, Views
 from crywolf_core.engine.world import NOBODY
 from crywolf_core.inputs.checks import integer_vector, whole_numbers

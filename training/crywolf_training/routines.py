@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import torch
 from threadpoolctl import threadpool_limits
 
-from crywolf_baselines.arena import evaluate
+from crywolf_baselines.arena.evaluation import evaluate
 from crywolf_core import Game, Policy
 
 FINAL_LEARNING_RATE = 0.02  # as a share of the first

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from crywolf_baselines.network_policy import POLICY_FILE
+from crywolf_baselines.neural.policy import POLICY_FILE
 from crywolf_core.inputs.extras import require
 from crywolf_core.inputs.files import read_document, write_atomically
 from crywolf_training.config import RunConfig, read_settings, validated

@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from crywolf_baselines.arena import headline_seats
-from crywolf_baselines.checkpoints import Checkpoint, read_tensors, write_tensors
-from crywolf_baselines.network import Network
-from crywolf_baselines.network_policy import NetworkPolicy
+from crywolf_baselines.arena.evaluation import headline_seats
+from crywolf_baselines.neural.checkpoints import Checkpoint, read_tensors, write_tensors
+from crywolf_baselines.neural.network import Network
+from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_core import load_policy
 from crywolf_core.jit.records import Floats
 from crywolf_training.config import PPOConfig

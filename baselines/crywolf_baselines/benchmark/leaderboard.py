@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from crywolf_baselines.arena.intervals import Estimate
+from crywolf_baselines.benchmark.markdown import markdown_table
 from crywolf_baselines.benchmark.results import GameResult, Result, games_in, shared_conditions
-from crywolf_baselines.intervals import Estimate
-from crywolf_baselines.markdown import markdown_table
 
 
 def leaderboard(results: Sequence[Result]) -> str:

@@ -14,8 +14,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from crywolf_baselines.arena.intervals import rate, ratio, ratio_difference
 from crywolf_baselines.benchmark.results import Figure, Section
-from crywolf_baselines.intervals import rate, ratio, ratio_difference
 from crywolf_core import Batch, Game
 from crywolf_core.jit.records import Bools, Floats, Ints
 from crywolf_core.view import observer_first
@@ -176,7 +176,7 @@ class GameMeasures:
 
 
 def measures_of(game: Game) -> GameMeasures:
-    module = f"{__package__}.{game.name}_measures"
+    module = f"crywolf_baselines.{game.name}.measures"
     if importlib.util.find_spec(module) is None:
         return GameMeasures()
     measures: GameMeasures = importlib.import_module(module).Measures()

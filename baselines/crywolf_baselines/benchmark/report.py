@@ -5,6 +5,7 @@ from html import escape
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
+from crywolf_baselines.arena.intervals import Estimate
 from crywolf_baselines.benchmark.leaderboard import role_name, summary
 from crywolf_baselines.benchmark.plots import calibration_plot, interval_plot, swatch
 from crywolf_baselines.benchmark.results import (
@@ -15,7 +16,6 @@ from crywolf_baselines.benchmark.results import (
     games_in,
     shared_conditions,
 )
-from crywolf_baselines.intervals import Estimate
 
 Part = TypeVar("Part")
 SIGNED = "+.3f"

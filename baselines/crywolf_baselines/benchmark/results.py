@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from crywolf_baselines.arena.intervals import Estimate
 from crywolf_baselines.benchmark.documents import Document, Model
-from crywolf_baselines.intervals import Estimate
 
 Section = Literal["strength", "deduction", "bluffing"]
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from crywolf_baselines.arena import play_roles
+from crywolf_baselines.arena.evaluation import play_roles
+from crywolf_baselines.arena.referee import Deals, check_policies, distinct_names, usable_workers
+from crywolf_baselines.arena.workers import Progress, run_groups
 from crywolf_baselines.benchmark.results import Result
 from crywolf_baselines.benchmark.strength import Fixture, Played, game_result
 from crywolf_baselines.benchmark.study import conclude, study
 from crywolf_baselines.benchmark.suite import STANDARD, Suite, Table
-from crywolf_baselines.referee import Deals, check_policies, distinct_names, usable_workers
-from crywolf_baselines.workers import Progress, run_groups
 from crywolf_core import Game
 from crywolf_core.inputs.checks import boolean, one_of, shown, whole_number
 from crywolf_core.registry import PolicySource

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from crywolf_baselines.arena import ONE, headline_seats, roles_in
+from crywolf_baselines.arena.evaluation import ONE, headline_seats, roles_in
+from crywolf_baselines.arena.intervals import Estimate, mean_difference, mean_share
+from crywolf_baselines.arena.referee import Deals
 from crywolf_baselines.benchmark.results import GameResult, Match, Standing, StudyResult
-from crywolf_baselines.intervals import Estimate, mean_difference, mean_share
-from crywolf_baselines.referee import Deals
 from crywolf_core.jit.records import Floats
 
 KNOWN, HELD_OUT = "known", "held out"

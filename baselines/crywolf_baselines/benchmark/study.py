@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crywolf_baselines.arena import ONE, SUBJECT, held_seats, scores_of, seated
+from crywolf_baselines.arena.evaluation import ONE, SUBJECT, held_seats, scores_of, seated
+from crywolf_baselines.arena.intervals import mean_difference, rate
+from crywolf_baselines.arena.referee import Deals, Referee, policy_name
 from crywolf_baselines.benchmark import beliefs, observer
 from crywolf_baselines.benchmark.measures import PAR, Bluff, Moves, Tallies, measures_of
 from crywolf_baselines.benchmark.results import BluffFigures, StudyResult
-from crywolf_baselines.intervals import mean_difference, rate
-from crywolf_baselines.referee import Deals, Referee, policy_name
 from crywolf_core.engine.chance import Stream, mix, random_legal_action
 from crywolf_core.jit.records import Ints
 from crywolf_core.registry import PolicySource

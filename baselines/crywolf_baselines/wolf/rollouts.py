@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crywolf_baselines.network_policy import NetworkPolicy
+from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_core import Batch, Policy, View
 from crywolf_core.engine.world import IDLE, NOBODY
 from crywolf_core.jit.records import Floats, Seat

@@ -8,8 +8,8 @@ import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
-from crywolf_baselines.network import Architecture, Network
-from crywolf_baselines.network_policy import NetworkPolicy
+from crywolf_baselines.neural.network import Architecture, Network
+from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_core import Game, make_game
 from crywolf_core.adapters.one_seat import observation_scale
 from crywolf_training.model import TorchOps, as_tensors, first_weights, named_weights

@@ -15,7 +15,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import LinearSchedule
 
-from crywolf_baselines.network_policy import SB3_FILE
+from crywolf_baselines.neural.policy import SB3_FILE
 from crywolf_core import Game, Policy, Views, load_policy
 from crywolf_core.inputs.files import write_atomically
 from crywolf_core.jit.records import Ints

@@ -11,7 +11,7 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from crywolf_baselines.network import Architecture, Network
+from crywolf_baselines.neural.network import Architecture, Network
 from crywolf_core import Game
 from crywolf_core.inputs.checks import boolean, whole_number
 from crywolf_core.inputs.files import write_atomically

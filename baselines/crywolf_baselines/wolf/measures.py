@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from crywolf_baselines.arena import ONE
+from crywolf_baselines.arena.evaluation import ONE
 from crywolf_baselines.benchmark.measures import (
     Bluff,
     Comparison,

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from crywolf_baselines.intervals import mean_difference, mean_share
-from crywolf_baselines.referee import (
+from crywolf_baselines.arena.intervals import mean_difference, mean_share
+from crywolf_baselines.arena.referee import (
     Deals,
     Referee,
     check_policies,
@@ -19,7 +19,7 @@ from crywolf_baselines.referee import (
     policy_name,
     usable_workers,
 )
-from crywolf_baselines.workers import Progress, run_jobs
+from crywolf_baselines.arena.workers import Progress, run_jobs
 from crywolf_core import Game
 from crywolf_core.inputs.checks import one_of, whole_number
 from crywolf_core.jit.records import Bools, Floats

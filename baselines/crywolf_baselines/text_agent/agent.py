@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crywolf_baselines.replies import read_action
+from crywolf_baselines.text_agent.replies import read_action
 from crywolf_core import Game, Policy, View, Views
 from crywolf_core.engine.chance import below
 from crywolf_core.inputs.checks import shown, whole_number

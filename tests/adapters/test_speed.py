@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from crywolf import speed, speed_trials
 from crywolf.commands.speed import _tables
+from crywolf.speed import timing as speed
+from crywolf.speed import trials as speed_trials
 from crywolf_core import game_names, make_game
 from crywolf_core.adapters.aec import GameEnv
 

@@ -15,7 +15,7 @@ from importlib.metadata import version
 from typing import Any
 
 from crywolf import speed_trials as trials
-from crywolf.speed_trials import Trial
+from crywolf.speed.trials import Trial
 from crywolf_core import Game
 
 FORMAT, FORMAT_VERSION = "crywolf-speed", 1

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crywolf_baselines.features import Features, Inputs
+from crywolf_baselines.neural.features import Features, Inputs
 from crywolf_core import Game
 from crywolf_core.engine.events import ACTOR, AMOUNT, DETAIL, KIND, TARGET
 

@@ -15,7 +15,7 @@ from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
-from crywolf_baselines.arena import evaluate
+from crywolf_baselines.arena.evaluation import evaluate
 from crywolf_core import game_names, load_policy, make_game
 from crywolf_core.adapters.one_seat import observation_scale
 from crywolf_training.config import find_config, read_settings, validated

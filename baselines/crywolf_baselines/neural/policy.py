@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from crywolf_baselines.checkpoints import Checkpoint
-from crywolf_baselines.network import Network, Outputs, Weights
+from crywolf_baselines.neural.checkpoints import Checkpoint
+from crywolf_baselines.neural.network import Network, Outputs, Weights
 from crywolf_core import Game, Policy, Views, load_policy
 from crywolf_core.engine.chance import weighted_index
 from crywolf_core.jit.compiler import kernel

@@ -3,7 +3,7 @@
 import functools
 from pathlib import Path
 
-from crywolf_baselines.network_policy import NetworkPolicy, load_checkpoint
+from crywolf_baselines.neural.policy import NetworkPolicy, load_checkpoint
 from crywolf_core import Game
 
 WEIGHTS = Path(__file__).with_name("weights")

@@ -1,0 +1,11 @@
+"""Scoring one policy against another: deals, workers, intervals and ratings."""
+
+from crywolf_baselines.arena.evaluation import (
+    Evaluation,
+    evaluate,
+    headline_seats,
+    seat_choices,
+)
+from crywolf_baselines.arena.referee import PolicyError
+
+__all__ = ["Evaluation", "PolicyError", "evaluate", "headline_seats", "seat_choices"]

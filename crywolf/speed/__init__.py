@@ -1,0 +1,1 @@
+"""`crywolf speed`: what it times, and how."""
