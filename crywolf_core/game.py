@@ -72,6 +72,10 @@ class Game(ABC):
             store.flush_events()
         return State(store, start=(seed, copy.deepcopy(position)))
 
+    def state_in(self, store: Store) -> State:
+        """The state of the one game that a store holds."""
+        return State(store)
+
     def batch(
         self,
         size: int,

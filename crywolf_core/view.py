@@ -63,11 +63,9 @@ class View:
 
     def sample(self, seed: int | None = None) -> "State":
         """A whole game that this seat cannot tell from the true one."""
-        from crywolf_core.state import State  # which imports this module
-
         store = Store(self.game, 1, keep_logs=True)
         self._sample_into(store, np.array([checked_seed(seed)]), self.events())
-        return State(store)
+        return self.game.state_in(store)
 
     def sample_batch(
         self, size: int, seed: int | None = None, keep_events: bool = False

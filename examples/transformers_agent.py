@@ -9,7 +9,7 @@ import functools
 import os
 from typing import Any
 
-from crywolf_baselines.text_agent.agent import text_agent
+from crywolf_baselines.text_agent import text_agent
 
 MODEL = os.environ.get("CRYWOLF_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
 # The reply is begun for the model, which keeps a small one to the point. Let a large one reason.

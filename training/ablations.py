@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from crywolf_baselines.arena.evaluation import evaluate, headline_seats
+from crywolf_baselines.arena import evaluate, headline_seats
 from crywolf_training.config import load_config
 from crywolf_training.curves import draw_curves
 from crywolf_training.run_folder import RunFolder

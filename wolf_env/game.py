@@ -10,10 +10,8 @@ from wolf_env.cards import CARDS, Character
 from wolf_env.display.text import WolfNarrator
 from wolf_env.engine import ENGINE
 from wolf_env.knowledge import retelling
-from wolf_env.options import WolfOptions
+from wolf_env.options import FEWEST_SEATS, WolfOptions
 from wolf_env.state import MAX_SCORE, Happening, Marks, WolfTable
-
-FEWEST_SEATS = 5
 
 
 class Game(crywolf_core.Game):

@@ -6,6 +6,7 @@ from crywolf_core.options import Options, option
 
 MAX_ROUNDS = 3
 MAX_LAPS = 30
+FEWEST_SEATS = 5
 
 
 @dataclass(frozen=True, kw_only=True)

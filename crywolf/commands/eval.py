@@ -38,7 +38,7 @@ def eval(
     as_json: AsJson = False,
 ) -> None:
     """Score a policy against another, beside par on the same deals."""
-    from crywolf_baselines.arena.evaluation import evaluate
+    from crywolf_baselines.arena import evaluate
 
     table = chosen_game(game, players, option)
     with running("Playing") as progress:

@@ -57,7 +57,7 @@ def _one_game(table: "Game", folder: Path) -> str:
 
 
 def _scores(table: "Game", folder: Path, games: int) -> list[str]:
-    from crywolf_baselines.arena.evaluation import evaluate, headline_seats
+    from crywolf_baselines.arena import evaluate, headline_seats
 
     what = "the mean of the two sides' wins" if table.sides else "one seat's share of the win"
     lines = [

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
-from crywolf import speed_trials as trials
+from crywolf.speed import trials
 from crywolf.speed.trials import Trial
 from crywolf_core import Game
 

@@ -17,8 +17,7 @@ from wolf_env.cards import (
 )
 from wolf_env.display import art
 from wolf_env.display.text import QUESTION_TEXTS
-from wolf_env.game import FEWEST_SEATS
-from wolf_env.options import WolfOptions
+from wolf_env.options import FEWEST_SEATS, WolfOptions
 from wolf_env.state import Decision
 
 PITCH = "Work out who is who before the others do, while the shepherd cries wolf. A short game."
