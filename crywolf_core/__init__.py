@@ -1,8 +1,9 @@
-"""What the games share: states, views, batches, the policy interface and the env faces."""
+"""What the games share: states, views, batches, policies and the lineups that play them."""
 
 from crywolf_core.batch import Batch
 from crywolf_core.engine.events import Event
 from crywolf_core.game import Game
+from crywolf_core.lineup import Lineup
 from crywolf_core.policy import Policy
 from crywolf_core.registry import game_names, load_policy, make_game
 from crywolf_core.state import State
@@ -12,6 +13,7 @@ __all__ = [
     "Batch",
     "Event",
     "Game",
+    "Lineup",
     "Policy",
     "State",
     "View",

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from crywolf_core.engine.bots import BotFamily
 from crywolf_core.engine.chance import Stream, mix, mix_each
-from crywolf_core.engine.kernels import BotKernel
 from crywolf_core.engine.loops import draw_actions, first_illegal
 from crywolf_core.engine.store import Store
 from crywolf_core.engine.world import NOBODY
@@ -90,11 +90,14 @@ class Batch:
         rewards = np.empty((len(chosen), game.num_players), np.float32)
         terminated, truncated = np.empty((2, len(chosen)), np.bool_)
 
+        games = store.memory, store.logs, store.lengths
+        settings = game.blank, self.autoreset, self._hot_bytes
+        buffers = self._players, self._observations, self._masks
+
         def work(share: slice) -> None:
+            outcomes = rewards[share], terminated[share], truncated[share]
             game.engine.step_games(
-                *(store.memory, store.logs, store.lengths, chosen[share], moves[share]),
-                *(rewards[share], terminated[share], truncated[share], game.blank, self.autoreset),
-                *(self._hot_bytes, self._players, self._observations, self._masks),
+                *games, chosen[share], moves[share], *outcomes, *settings, *buffers
             )
             if game.appends_pieces:
                 observations = self._observations[chosen[share]]
@@ -161,9 +164,7 @@ class Batch:
             players = self._players[chosen]
             if len(players) and players.min() == NOBODY:
                 raise ValueError(f"game {chosen[players.argmin()]} is over, so name a seat to view")
-            return Views(
-                self.store, chosen, players, self._observations[chosen], self._masks[chosen]
-            )
+            return self.acting_views(chosen)
         every = np.full(len(chosen), seats) if np.ndim(seats) == 0 else seats
         players = whole_numbers("seats", every, 0, self.game.num_players - 1, len(chosen))
         return Views(self.store, chosen, players, *self.store.observe(chosen, players))
@@ -212,20 +213,29 @@ class Batch:
             looks = self.store.observe(chosen[part], players[part])
             self._observations[chosen[part]], self._masks[chosen[part]] = looks
 
-    def _play_bot(self, bot: BotKernel, seed: int, rows: Ints, learners: Ints) -> None:
-        """Let `bot` play all seats but `learners[row]`, with no log, up to an illegal choice."""
-        play = self.game.engine.bot_loop(bot.decide)
+    def acting_views(self, rows: Ints, shown_rows: Ints | None = None) -> Views:
+        """`views` for a `Lineup`, whose rows are sound. `shown_rows[row, seat]` hides them."""
+        seats = self._players.take(rows)
+        looks = self._observations.take(rows, 0), self._masks.take(rows, 0)
+        shown = None if shown_rows is None else shown_rows[rows, seats]
+        return Views(self.store, rows, seats, *looks, shown_rows=shown)
+
+    def play_bots(
+        self, families: Sequence[BotFamily], rows: Ints, seating: Ints, takers: Ints
+    ) -> None:
+        """Make all the moves that a `Lineup`'s compiled bots are to make. It writes no log."""
+        moved = np.zeros(len(rows), np.bool_)
+        buffers = self._players, self._observations, self._masks
 
         def work(share: slice) -> None:
-            play(
-                *(self.store.memory, rows[share], learners),
-                *(seed, bot.traits, np.empty(bot.scratch_shape)),
-                *(self._players, self._observations, self._masks),
-            )
+            for family in families:
+                play = self.game.engine.bot_loop(family.decide)
+                bots = family.members, family.seeds, family.traits, np.empty(family.scratch_shape)
+                play(self.store.memory, rows[share], seating, takers, *bots, moved[share], *buffers)
 
         in_threads(work, len(rows), self.threads)
         if self.game.appends_pieces:
-            self.refresh(rows)
+            self.refresh(rows[moved])
 
     def _by_player(self, rows: ArrayLike | None, *path: str) -> Any:
         return self.store.column(*path)[self._rows(rows), : self.game.num_players]

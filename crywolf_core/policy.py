@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from crywolf_core.engine.bots import BotKernel
 from crywolf_core.engine.chance import Stream, mix, mix_each
-from crywolf_core.engine.kernels import BotKernel
 from crywolf_core.game import Game
 from crywolf_core.jit.records import Floats, Ints
 from crywolf_core.seeds import checked_seed

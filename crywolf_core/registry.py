@@ -45,6 +45,12 @@ def policy_names(game: Game) -> list[str]:
     return sorted({name for name, _, only_for in parts if only_for in ("", game.name)})
 
 
+def policy_name(source: PolicySource) -> str:
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source)
+    return str(getattr(source, "__name__", type(source).__name__))
+
+
 def load_policy(source: PolicySource, game: Game, seed: int | None = 0) -> Policy:
     """The policy for a name, a file, a run folder, `module:attribute`, a class or a function."""
     if not isinstance(game, Game):

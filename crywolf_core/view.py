@@ -80,7 +80,7 @@ class View:
     def as_views(self, key: int) -> "Views":
         """This view for a batched policy, with `key` as its randomness."""
         arrays = self.observation[None].copy(), self.action_mask[None].copy()
-        return Views(self._store, FIRST_ROW.copy(), self._seats.copy(), *arrays, np.array([key]))
+        return Views(self._store, FIRST_ROW, self._seats, *arrays, np.array([key]))
 
     def _sample_into(self, store: Store, seeds: Ints, seen: list[Event]) -> None:
         self.game.engine.sample_games(self._store.memory[0], self.seat, seeds, store.memory)
@@ -104,10 +104,14 @@ class Views:
         observations: Bytes,
         action_masks: Mask,
         keys: Ints | None = None,
+        shown_rows: Ints | None = None,
     ) -> None:
         self.game = store.game
-        self.rows = rows
-        self.seats = seats
+        # Compiled code trusts its indices, so a policy gets copies.
+        self.rows = rows.copy() if shown_rows is None else shown_rows
+        self.seats = seats.copy()
+        self._rows, self._seats = rows, seats
+        self._opened: list[int] = []
         self.observations = observations
         self.action_masks = action_masks
         self._store = store
@@ -119,12 +123,12 @@ class Views:
         if self._keys is not None:
             return self._keys
         keys = np.empty(len(self), np.int64)
-        self.game.engine.decision_keys(self._store.memory, self.rows, self.seats, keys)
+        self.game.engine.decision_keys(self._store.memory, self._rows, self._seats, keys)
         return keys
 
     def beliefs(self) -> Floats:
         """`View.beliefs` of each."""
-        return self._store.beliefs(self.rows, self.seats)
+        return self._store.beliefs(self._rows, self._seats)
 
     def observations_in(self, layout: Layout) -> Bytes:
         """The observations as the same game would give them with other `observe_*` options."""
@@ -132,23 +136,36 @@ class Views:
             return self.observations
         observations = np.empty((len(self), layout.size), np.uint8)
         observations[:, : layout.base_size] = self.observations[:, : layout.base_size]
-        self._store.append_pieces(self.rows, self.seats, observations, layout)
+        self._store.append_pieces(self._rows, self._seats, observations, layout)
         return observations
 
     def subset(self, chosen: NDArray[Any]) -> "Views":
         """The views that an index array or a boolean array picks."""
-        arrays = self.rows, self.seats, self.observations, self.action_masks, self.keys
-        rows, seats, observations, masks, keys = (array[chosen] for array in arrays)
-        return Views(self._store, rows, seats, observations, masks, keys)
+        arrays = self._rows, self._seats, self.observations, self.action_masks, self.keys, self.rows
+        subset = Views(self._store, *(array[chosen] for array in arrays))
+        subset._opened = self._opened
+        return subset
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return len(self._rows)
 
     def __getitem__(self, index: int) -> View:
-        return View(self._store, int(self.rows[index]), int(self.seats[index]))
+        row = int(self._rows[index])
+        self._opened[:] = [row]
+        return View(self._store, row, int(self._seats[index]))
 
     def __iter__(self) -> Iterator[View]:
         return (self[index] for index in range(len(self)))
+
+
+def true_rows(views: Views) -> Ints:
+    """The games of some views, for their batch's owner. It is no business of a policy's."""
+    return views._rows
+
+
+def last_opened(views: Views) -> list[int]:
+    """The game of the view that was last opened by index, if any was."""
+    return views._opened
 
 
 def observer_first(by_seat: NDArray[Any], seats: Ints) -> NDArray[Any]:

@@ -16,6 +16,7 @@ ENGINE = Engine(
     write_truth=beliefs.write_truth,
     write_beliefs=beliefs.write_beliefs,
     evidence_digest=beliefs.evidence_digest,
+    side_of=beliefs.side_of,
     imagine=sampling.imagine,
     by_seat=("players", "pairs"),
     hot_mind_bytes=SalemMind.offset_of("passes"),

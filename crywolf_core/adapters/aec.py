@@ -1,6 +1,5 @@
-"""The PettingZoo face of any game."""
+"""The PettingZoo adapter of any game."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,22 +7,13 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from crywolf_core.adapters.illegal import ON_ILLEGAL, warn_of_replacement
 from crywolf_core.adapters.rendering import RENDER_MODES, Renderer
 from crywolf_core.engine.chance import Stream, below, mix
 from crywolf_core.game import Game
 from crywolf_core.inputs.checks import one_of, shown
 from crywolf_core.seeds import checked_seed, next_seed
 from crywolf_core.state import State
-
-ON_ILLEGAL = ("raise", "replace")
-
-
-def warn_of_replacement(action: object) -> None:
-    warnings.warn(
-        f"the illegal action {shown(action)} was replaced by a random legal one; use the action "
-        "mask. Later ones only set info['illegal_action'].",
-        stacklevel=3,
-    )
 
 
 class GameEnv(AECEnv):  # type: ignore[misc]

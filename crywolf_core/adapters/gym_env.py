@@ -1,4 +1,4 @@
-"""The Gymnasium face of any game: one learning seat among opponents."""
+"""The Gymnasium adapter of any game: one learning seat among opponents."""
 
 from typing import Any
 

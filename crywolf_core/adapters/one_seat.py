@@ -1,6 +1,6 @@
-"""Many games, each with one learning seat among opponents: what every single-agent face runs on.
+"""Many games, each with one learning seat among opponents: what every single-agent adapter runs on.
 
-A game's seed fixes its deal, the learner's seat, the line-up and the bots' dice, so a game goes the
+A game's seed fixes its deal, the learner's seat, the seating and the bots' dice, so a game goes the
 same way alone and in a batch of any size.
 """
 
@@ -11,8 +11,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from crywolf_core.adapters.aec import ON_ILLEGAL, warn_of_replacement
-from crywolf_core.adapters.opponents import Mix, Opponents
+from crywolf_core.adapters.illegal import ON_ILLEGAL, warn_of_replacement
+from crywolf_core.adapters.opponents import Mix, weighted_policies
 from crywolf_core.engine.chance import (
     Stream,
     below,
@@ -26,10 +26,10 @@ from crywolf_core.game import Game
 from crywolf_core.inputs.checks import integer_vector, one_of, shown, whole_number
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask
-from crywolf_core.registry import make_game
+from crywolf_core.lineup import CALLER, Lineup
+from crywolf_core.registry import load_policy, make_game, policy_name
 from crywolf_core.seeds import checked_seed
 from crywolf_core.state import State
-from crywolf_core.view import Views
 
 #: The one action that the mask of a finished game allows. It does nothing.
 NO_OP = 0
@@ -61,17 +61,18 @@ class OneSeatGames:
         last_seat = game.num_players - 1
         self._seat = NOBODY if seat is None else whole_number("seat", seat, 0, last_seat)
         self.on_illegal = one_of("on_illegal", on_illegal, ON_ILLEGAL)
-        self.opponents = Opponents(opponents, game)
-        self.batch = game.batch(
-            size, threads=threads, autoreset=False, keep_events=self.opponents.needs_events
-        )
+        sources, weights = zip(*weighted_policies(opponents), strict=True)
+        policies = [load_policy(source, game) for source in sources]
+        keep_events = any(policy.needs_events for policy in policies)
+        self.batch = game.batch(size, threads=threads, autoreset=False, keep_events=keep_events)
+        self.lineup = Lineup(self.batch, policies, list(map(policy_name, sources)))
+        self._weights = np.array(weights)
         self.size = self.batch.size
         self.rows = np.arange(self.size)
         self.seats = np.zeros(self.size, np.int64)
         self.observation_space = spaces.Box(0, 1, (game.layout.size,), np.float32)
         self.action_space: Any = spaces.Discrete(game.num_actions)
         self._high = observation_scale(game)
-        self._lineups = np.zeros((self.size, game.num_players), np.int64)
         self._paid = np.zeros(self.size)
         self._states: dict[int, State] | None = {} if keep_states else None
         self._has_started = self._has_warned = False
@@ -99,7 +100,8 @@ class OneSeatGames:
         self.check_started()
         moves = integer_vector("actions", actions, self.size).copy()
         illegal = self._replace_illegal(moves)
-        self._step(moves, None)
+        self.batch.step(moves)
+        self._follow(CALLER, self.rows, moves)
         if restart is not None and len(restart):
             self._deal(restart)
         self._play_opponents(self.rows)
@@ -158,27 +160,16 @@ class OneSeatGames:
             self.batch.load(states, rows)
         if self._states is not None:
             self._states.update(zip(rows.tolist(), states, strict=True))
-        _seat_players(rows, seeds, self._seat, self.opponents.weights, self.seats, self._lineups)
+        _seat_players(rows, seeds, self._seat, self._weights, self.seats, self.lineup.seating)
         self._paid[rows] = self._returns(rows)
-        self.opponents.reset(rows)
+        self.lineup.reset(rows)
 
     def _play_opponents(self, rows: Ints) -> None:
-        """What compiled code cannot play takes many passes, so each must cost little in Python."""
-        batch, pending = self.batch, rows.copy()
-        if self._states is None:
-            self.opponents.play_compiled(batch, rows, self.seats)
-        buffers: tuple[Any, ...] = batch.current_players, batch.observations, batch.action_masks
-        while count := _keep_waiting(pending, buffers[0], self.seats):
-            pending = pending[:count]
-            seats, observations, masks = [buffer.take(pending, 0) for buffer in buffers]
-            views = Views(batch.store, pending.copy(), seats, observations, masks)
-            self._step(self.opponents.act(views, self._lineups), pending)
+        self.lineup.play(rows, None if self._states is None else self._follow)
 
-    def _step(self, actions: Ints, rows: Ints | None) -> None:
-        self.batch.step(actions, rows)
+    def _follow(self, _holder: int, rows: Ints, actions: Ints) -> None:
         if self._states is not None:
-            stepped = self.rows if rows is None else rows
-            for row, action in zip(stepped.tolist(), actions.tolist(), strict=True):
+            for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
                 if not self._states[row].is_over:
                     self._states[row].apply(action)
 
@@ -207,26 +198,16 @@ def observation_scale(game: Game) -> Floats:
 
 @kernel
 def _seat_players(
-    rows: Ints, seeds: Ints, fixed_seat: int, weights: Floats, seats: Ints, lineups: Ints
+    rows: Ints, seeds: Ints, fixed_seat: int, weights: Floats, seats: Ints, seating: Ints
 ) -> None:
     """Draw each game's learning seat, and a policy for every seat."""
-    players = lineups.shape[1]
+    players = seating.shape[1]
     for index in range(len(rows)):
         key = mix(mix(seeds[index], Stream.POLICY), MAX_PLAYERS)  # no seat's stream
         seats[rows[index]] = below(key, players) if fixed_seat == NOBODY else fixed_seat
         for seat in range(players):
-            lineups[rows[index], seat] = weighted_index(mix(key, seat), weights)
-
-
-@kernel
-def _keep_waiting(rows: Ints, players: Ints, seats: Ints) -> int:
-    """Move the games that wait for an opponent to the front of `rows`, and count them."""
-    count = 0
-    for row in rows:
-        if players[row] != NOBODY and players[row] != seats[row]:
-            rows[count] = row
-            count += 1
-    return count
+            seating[rows[index], seat] = weighted_index(mix(key, seat), weights)
+        seating[rows[index], seats[rows[index]]] = CALLER
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,14 +11,6 @@ from crywolf_core.engine.world import World
 from crywolf_core.jit.compiler import Function, specialise
 from crywolf_core.jit.primitives import CACHE_LINE, reader
 from crywolf_core.jit.records import Bytes, Floats, Ints, Mask, Seat
-
-
-class BotKernel(NamedTuple):
-    """A memoryless bot, as `decide(observation, mask, key, traits, scratch)`."""
-
-    decide: Callable[[Bytes, Mask, int, Any, Floats], int]
-    traits: Any  # an array of one record
-    scratch_shape: tuple[int, int]
 
 
 class Engine:
@@ -30,6 +22,7 @@ class Engine:
     - `encode(table, mind, seat, observation)` writes every byte of the base observation.
     - `write_truth(world, out)` and `write_beliefs(table, mind, seat, out)` write one row a seat.
     - `evidence_digest(table, mind)` is a key that changes whenever the seat's beliefs could.
+    - `side_of(world, seat)` is the side that a seat is on now, if seats can change sides.
     - `imagine(world, seat)` fills in a record that holds only the table and that seat's mind.
 
     A large batch loads ahead what a step will touch: the table up to its fields `by_seat` (the rows
@@ -49,6 +42,7 @@ class Engine:
         write_beliefs: Callable[[Any, Any, Seat, Floats], None],
         evidence_digest: Callable[[Any, Any], int],
         imagine: Callable[[Any, Seat], None],
+        side_of: Callable[[Any, Seat], int] = loops.starting_side,
         by_seat: tuple[str, str],
         hot_mind_bytes: int,
     ) -> None:
@@ -64,18 +58,21 @@ class Engine:
             "write_beliefs": write_beliefs,
             "evidence_digest": evidence_digest,
             "imagine": imagine,
+            "side_of": side_of,
         }
 
         def build(template: Function) -> Function:
             return specialise(template, [module], names)
 
-        names |= {step.__name__: build(step) for step in (loops.deal, loops.act, loops.look)}
+        steps = loops.deal, loops.act, loops.look, loops.hand_over_seat
+        names |= {step.__name__: build(step) for step in steps}
         self._module, self._names = module, names
         self.reset_games = build(loops.reset_games)
         self.step_game = build(loops.step_game)
         self.step_games = build(loops.step_games)
         self.observe_games = build(loops.observe_games)
         self.decision_keys = build(loops.decision_keys)
+        self.hand_over = build(loops.hand_over)
         self.truths = build(loops.truths)
         self.update_beliefs = build(loops.update_beliefs)
         self.redact = build(loops.redact)

@@ -7,6 +7,7 @@ either by game (the batch's buffers) or by place in `rows`, as each says.
 from collections.abc import Callable
 from typing import Any
 
+from crywolf_core.engine.bots import NO_HANDOVER
 from crywolf_core.engine.chance import Stream, mix, random_legal_action
 from crywolf_core.engine.events import ACTOR, AMOUNT, AUDIENCE, DETAIL, KIND, TARGET
 from crywolf_core.engine.world import IDLE, NOBODY, Mind, Table, World
@@ -25,6 +26,7 @@ write_truth: Callable[[World, Any], None] = _SUPPLIED
 write_beliefs: Callable[[Table, Mind, Seat, Floats], None] = _SUPPLIED
 evidence_digest: Callable[[Table, Mind], int] = _SUPPLIED
 imagine: Callable[[World, Seat], None] = _SUPPLIED
+side_of: Callable[[World, Seat], int] = _SUPPLIED
 # What a `BotKernel` supplies.
 decide: Callable[[Bytes, Mask, int, Any, Floats], int] = _SUPPLIED
 
@@ -178,28 +180,55 @@ def _decision_key(world: World, seat: Seat) -> int:
     return mix(mix(mix(world.seed, Stream.POLICY), seat), world.minds[seat].decisions_made)
 
 
+@kernel
+def starting_side(world: World, seat: Seat) -> int:
+    return int(world.starting_sides[seat])
+
+
+def hand_over_seat(world: World, seating: Ints, takers: Ints, row: int) -> None:
+    """If the seat that is to act has changed sides, give it to whoever takes such seats."""
+    seat = world.current_player
+    if takers.shape[1] and seat != NOBODY:
+        side = side_of(world, seat)
+        if takers[row, side] != NO_HANDOVER and side != world.starting_sides[seat]:
+            seating[row, seat] = takers[row, side]
+
+
+def hand_over(memory: Bytes, rows: Ints, seating: Ints, takers: Ints) -> None:
+    for row in rows:
+        hand_over_seat(world_at(memory[row], 0), seating, takers, row)
+
+
 def play_bots(
     memory: Bytes,
     rows: Ints,
-    learners: Ints,
-    bot_seed: int,
+    seating: Ints,
+    takers: Ints,
+    members: Bools,
+    seeds: Ints,
     traits: Any,
     scratch: Floats,
+    moved: Bools,
     players: Ints,
     observations: Bytes,
     masks: Mask,
 ) -> None:
-    """Play each game up to its learner, or to an illegal choice, while it is in the cache."""
-    for row in rows:
+    """Play each game while a member is to act and chooses legally, and the game is in the cache."""
+    for index in range(len(rows)):
+        row = rows[index]
         world, observation, mask = world_at(memory[row], 0), observations[row], masks[row]
-        while players[row] != NOBODY and players[row] != learners[row]:
-            key = mix(_decision_key(world, players[row]), bot_seed)
-            action = decide(observation, mask, key, traits[0], scratch)
+        while players[row] != NOBODY:
+            hand_over_seat(world, seating, takers, row)
+            holder = seating[row, players[row]]
+            if not (0 <= holder < len(members) and members[holder]):
+                break
+            key = mix(_decision_key(world, players[row]), seeds[holder])
+            action = decide(observation, mask, key, traits[holder], scratch)
             if not (0 <= action < len(mask) and mask[action]):
                 break
             act(world, action)
             world.event_count = 0
-            players[row] = world.current_player
+            players[row], moved[index] = world.current_player, True
             look(world, world.current_player, observation, mask)
 
 

@@ -5,7 +5,7 @@ from crywolf_core.engine.world import among
 from crywolf_core.jit.compiler import Code, allocating_kernel, kernel
 from crywolf_core.jit.primitives import wrapping_multiply
 from crywolf_core.jit.records import Floats, Ints, Seat
-from salem_env.cards import Tryal
+from salem_env.cards import Side, Tryal
 from salem_env.knowledge.hypotheses import held
 from salem_env.knowledge.posterior import HYPOTHESIS, NOT_TRACING, weigh_hypotheses
 from salem_env.state import Phase, SalemMind, SalemTable, SalemWorld
@@ -33,6 +33,13 @@ def write_truth(world: SalemWorld, truth: Ints) -> None:
                 truth[place % players, Belief.HOLDS_WITCH_CARD] = 1
             elif world.pile[place] == Tryal.CONSTABLE:
                 truth[place % players, Belief.IS_CONSTABLE] = 1
+
+
+@kernel
+def side_of(world: SalemWorld, seat: Seat) -> int:
+    if world.table.phase == Phase.DRAFT:
+        return int(world.starting_sides[seat])
+    return Side.WITCHES if world.minds[seat].is_witch else Side.TOWN
 
 
 @allocating_kernel

@@ -68,7 +68,7 @@ def test_native_equals_sync(env_id, arguments, mode):
 )
 def test_compiled_opponents_play_as_they_do_through_python(env_id, arguments, monkeypatch):
     compiled = gymnasium.make_vec(env_id, 8, **arguments)
-    monkeypatch.setattr(compiled.games.opponents, "act", lambda *_: pytest.fail("in Python"))
+    monkeypatch.setattr(compiled.games.lineup, "ask", lambda *_: pytest.fail("in Python"))
     asked = gymnasium.make_vec(env_id, 8, keep_states=True, **arguments)
     same(compiled.reset(seed=3), asked.reset(seed=3))
     rng = np.random.default_rng(0)

@@ -10,8 +10,9 @@ import salem_env
 import wolf_env
 from benchmark.known_bots import Choosy
 from crywolf_baselines.arena.evaluation import evaluate
-from crywolf_baselines.arena.referee import CHUNK, PolicyError
+from crywolf_baselines.arena.referee import CHUNK
 from crywolf_core import Policy
+from crywolf_core.lineup import PolicyError
 from crywolf_core.replay import Replay
 from crywolf_core.seeds import game_seeds
 
@@ -129,15 +130,37 @@ class FailsInRoundTwo(Choosy):
         return 0
 
 
-def test_a_batched_policy_that_raises_is_named_with_the_game_that_it_failed_in():
-    with pytest.raises(
-        PolicyError, match=r"'FailsInRoundTwo' raised KeyError.*as seat 3"
-    ) as caught:
-        evaluate(FailsInRoundTwo, WOLF, "random", games=20, seed=5)
+def test_a_batched_policy_that_raises_is_named_and_not_asked_again():
+    class FailsOnce(FailsInRoundTwo):
+        failures = 0
+
+        def act_batch(self, views):
+            self.failures += 1
+            actions = super().act_batch(views)
+            self.failures -= 1
+            return actions
+
+    with pytest.raises(PolicyError, match=r"'FailsOnce' raised KeyError.*games at once") as caught:
+        evaluate(policy := FailsOnce(WOLF), WOLF, "random", games=20, seed=5)
     assert "\n" not in str(caught.value)
+    assert policy.failures == 1
+
+
+def test_a_policy_that_raises_on_one_view_is_named_with_the_game_that_it_failed_in():
+    calls = []
+
+    def choose(view):
+        calls.append(view.seat == 3 and view.pieces()["round_number"] == 2)
+        if calls[-1]:
+            raise KeyError("lost")
+        return view.legal_actions()[0]
+
+    with pytest.raises(PolicyError, match=r"'choose' raised KeyError.*, as seat 3") as caught:
+        evaluate(choose, WOLF, "random", games=20, seed=5)
     seed, deal = map(int, re.search(r"seed (\d+) \(deal (\d+) .* 5\)", str(caught.value)).groups())
     assert deal % 5 == 3
     assert game_seeds(5, 20)[deal] == seed
+    assert calls.index(True) == len(calls) - 1
 
 
 def test_an_illegal_move_is_named_with_its_place_in_the_game():

@@ -8,8 +8,9 @@ import wolf_env
 from benchmark import known_bots as bots
 from benchmark.known_bots import studied
 from crywolf_baselines.arena.evaluation import ONE, held_seats, seated
-from crywolf_baselines.arena.referee import Deals, PolicyError
+from crywolf_baselines.arena.referee import Deals
 from crywolf_baselines.benchmark.measures import Tallies, measures_of
+from crywolf_core.lineup import PolicyError
 
 WOLF, SALEM = wolf_env.Game(), salem_env.Game()
 

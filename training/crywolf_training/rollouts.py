@@ -6,12 +6,12 @@ import numpy as np
 
 from crywolf_baselines.neural.network import Network, Weights
 from crywolf_baselines.neural.policy import masked_softmax, sample
-from crywolf_core import Batch, Policy, Views
+from crywolf_core import Batch, Lineup, Policy, Views
 from crywolf_core.engine.world import NOBODY
-from crywolf_core.inputs.checks import integer_vector, whole_numbers
+from crywolf_core.inputs.checks import whole_numbers
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask
-from crywolf_core.view import observer_first
+from crywolf_core.view import observer_first, true_rows
 from crywolf_training.league import LEARNER, Seating
 
 # The last few games would cost as many calls as all the rest, so the critic finishes them.
@@ -57,20 +57,13 @@ class Rollout:
 
     def play(self, seating: Seating, gae_lambda: float) -> Experience:
         batch = self.batch
+        policies = [*seating.policies, _Learning(self)]
+        lineup = Lineup(batch, policies, [*seating.names, "learner"], secret=0)
+        lineup.seating[:] = np.where(seating.holders == LEARNER, len(policies) - 1, seating.holders)
+        lineup.reset()
         live = np.arange(len(batch))
-        for policy in [*seating.policies, *filter(None, [self.teacher])]:
-            policy.reset(live)
         while len(live) > SHARE_LEFT_UNFINISHED * len(batch):
-            holders = seating.holders[live, batch.current_players[live]]
-            actions = np.empty(len(live), np.int64)
-            for holder in np.unique(holders).tolist():
-                theirs = holders == holder
-                choose = self._decide if holder == LEARNER else seating.policies[holder].act_batch
-                actions[theirs] = integer_vector(
-                    "a policy's actions", choose(batch.views(live[theirs])), int(theirs.sum())
-                )
-            batch.step(actions, live)
-            live = live[batch.current_players[live] != NOBODY]
+            live = lineup.step(live)
         if not self._decisions:
             raise ValueError("the learner had no choice to make; raise games_per_iteration")
         decisions = Decisions(*map(np.concatenate, zip(*self._decisions, strict=True)))
@@ -93,7 +86,7 @@ class Rollout:
         )
         return (signs * advantages).astype(np.float32)
 
-    def _decide(self, views: Views) -> Ints:
+    def decide(self, views: Views) -> Ints:
         actions: Ints = views.action_masks.argmax(axis=1)
         choosing = np.count_nonzero(views.action_masks, axis=1) > 1
         if choosing.any():
@@ -101,7 +94,12 @@ class Rollout:
         return actions
 
     def _choose(self, views: Views) -> Ints:
-        network, rows, seats, each = self.network, views.rows, views.seats, np.arange(len(views))
+        network, rows, seats, each = (
+            self.network,
+            true_rows(views),
+            views.seats,
+            np.arange(len(views)),
+        )
         observations = views.observations_in(network.game.layout)
         truth = observer_first(self.batch.truth(rows), seats)
         outputs = network.forward(self.weights, network.features(observations))
@@ -146,6 +144,19 @@ class Rollout:
             if met.any():
                 figures[f"wins_among/{name}"] = float(wins[met].mean())
         return figures
+
+
+class _Learning(Policy):
+    def __init__(self, rollout: Rollout) -> None:
+        super().__init__(rollout.batch.game)
+        self.rollout = rollout
+
+    def act_batch(self, views: Views) -> Ints:
+        return self.rollout.decide(views)
+
+    def reset(self, rows: Ints) -> None:
+        if self.rollout.teacher:
+            self.rollout.teacher.reset(rows)
 
 
 @kernel

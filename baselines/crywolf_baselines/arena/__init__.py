@@ -6,6 +6,6 @@ from crywolf_baselines.arena.evaluation import (
     headline_seats,
     seat_choices,
 )
-from crywolf_baselines.arena.referee import PolicyError
+from crywolf_core.lineup import PolicyError
 
 __all__ = ["Evaluation", "PolicyError", "evaluate", "headline_seats", "seat_choices"]

@@ -13,17 +13,17 @@ import numpy as np
 from crywolf_baselines.arena.intervals import mean_difference, mean_share
 from crywolf_baselines.arena.referee import (
     Deals,
+    Recorder,
     Referee,
     check_policies,
     file_stem,
-    policy_name,
     usable_workers,
 )
 from crywolf_baselines.arena.workers import Progress, run_jobs
 from crywolf_core import Game
 from crywolf_core.inputs.checks import one_of, whole_number
 from crywolf_core.jit.records import Bools, Floats
-from crywolf_core.registry import PolicySource
+from crywolf_core.registry import PolicySource, policy_name
 from crywolf_core.replay import Replay
 
 ONE, SIDES = "one", "sides"
@@ -79,7 +79,9 @@ def evaluate(
     chunks = Deals(game, seed, range(games)).chunks()
     saver = None
     if save_replays is not None:
-        saver = functools.partial(_save, Path(save_replays), whole_number("replays", replays, 1))
+        saver = functools.partial(
+            _play_and_save, Path(save_replays), whole_number("replays", replays, 1)
+        )
         Path(save_replays).mkdir(parents=True, exist_ok=True)
     roles = roles_in(game, seats)
     jobs = [functools.partial(play_roles, each, [policy], against, roles, saver) for each in chunks]
@@ -161,17 +163,19 @@ def play_roles(
             continue  # its games would be par's
         for place, role in enumerate(roles):
             referee = seated(deals, policy, against, role)
-            referee.play()
-            scores[index, place] = scores_of(referee, role)
             if saver:
                 saver(referee, role)
+            else:
+                referee.play()
+            scores[index, place] = scores_of(referee, role)
     return scores
 
 
-def _save(folder: Path, count: int, referee: Referee, role: str) -> None:
-    deals = referee.deals
-    against, policy = map(file_stem, referee.names)
+def _play_and_save(folder: Path, count: int, referee: Referee, role: str) -> None:
+    deals, names, recorder = referee.deals, referee.lineup.names, Recorder(referee.deals)
+    referee.play(recorder)
+    against, policy = map(file_stem, names)
     stem = f"{deals.game.name}-{policy}-vs-{against}-{role}-seed{deals.seed}"
     for row, number in enumerate(range(deals.numbers.start, min(deals.numbers.stop, count))):
-        players = [referee.names[holder] for holder in referee.seating[row]]
-        Replay.of(referee.state(row), players).save(folder / f"{stem}-{number:04}.json")
+        players = [names[holder] for holder in referee.seating[row]]
+        Replay.of(recorder.state(row), players).save(folder / f"{stem}-{number:04}.json")

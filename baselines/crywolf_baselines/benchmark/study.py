@@ -8,13 +8,13 @@ import numpy as np
 
 from crywolf_baselines.arena.evaluation import ONE, SUBJECT, held_seats, scores_of, seated
 from crywolf_baselines.arena.intervals import mean_difference, rate
-from crywolf_baselines.arena.referee import Deals, Referee, policy_name
+from crywolf_baselines.arena.referee import Deals, Referee
 from crywolf_baselines.benchmark import beliefs, observer
 from crywolf_baselines.benchmark.measures import PAR, Bluff, Moves, Tallies, measures_of
 from crywolf_baselines.benchmark.results import BluffFigures, StudyResult
 from crywolf_core.engine.chance import Stream, mix, random_legal_action
 from crywolf_core.jit.records import Ints
-from crywolf_core.registry import PolicySource
+from crywolf_core.registry import PolicySource, policy_name
 
 
 class Findings(NamedTuple):
@@ -93,7 +93,7 @@ class _Watcher:
             self._ask_beliefs(moves)
 
     def _ask_beliefs(self, moves: Moves) -> None:
-        stated = self.referee.ask(SUBJECT, moves.rows, beliefs.stated_beliefs)
+        stated = self.referee.lineup.ask(SUBJECT, moves.rows, beliefs.stated_beliefs)
         if stated is not None:
             beliefs.tally_beliefs(moves, stated, self.tallies)
 

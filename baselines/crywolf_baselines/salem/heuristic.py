@@ -7,7 +7,7 @@ from crywolf_baselines.salem.tactics import choose, choose_each
 from crywolf_baselines.salem.traits import READINGS, SalemTraits
 from crywolf_baselines.scripted import ScriptedBot
 from crywolf_core import Views
-from crywolf_core.engine.kernels import BotKernel
+from crywolf_core.engine.bots import BotKernel
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bytes, Floats, Ints, Mask
 

@@ -5,7 +5,7 @@ import numpy as np
 from crywolf_baselines.scripted import ScriptedBot
 from crywolf_baselines.wolf.counting import CountingTraits, choose_each, decide
 from crywolf_core import Views
-from crywolf_core.engine.kernels import BotKernel
+from crywolf_core.engine.bots import BotKernel
 from crywolf_core.jit.records import Ints
 from wolf_env.cards import CHARACTERS
 
