@@ -1,18 +1,17 @@
 """The arguments that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from crywolf_core import Game, game_names, make_game
 from crywolf_core.inputs.files import parse_yaml, typed
-
-if TYPE_CHECKING:
-    from crywolf_core import Game
 
 RUNS = Path("runs")
 
-GameName = Annotated[str, typer.Option("--game", help="wolf or salem.")]
+GAMES = ", ".join(game_names())
+GameName = Annotated[str, typer.Option("--game", help=f"One of: {GAMES}.")]
 Players = Annotated[int | None, typer.Option("--players", help="The table size.")]
 GameOptions = Annotated[
     list[str] | None,
@@ -44,9 +43,7 @@ def assignments(flag: str, given: list[str] | None) -> dict[str, Any]:
     return values
 
 
-def chosen_game(name: str, players: int | None, options: list[str] | None) -> "Game":
-    from crywolf_core import make_game
-
+def chosen_game(name: str, players: int | None, options: list[str] | None) -> Game:
     size = {} if players is None else {"num_players": players}
     given = {key.lower(): value for key, value in assignments("--option", options).items()}
     return make_game(name, **{**typed(given), **size})

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from crywolf_core.inputs.checks import shown, suggestion, whole_number
-from crywolf_core.jit.records import Seat
+from crywolf_core.jit.records import Ints, Seat
 
 
 class Actions:
@@ -25,6 +27,12 @@ class Actions:
             return self.plain[action]
         row, kind = divmod(action - len(self.plain), len(self.targeted))
         return self.targeted[kind].format((actor + row) % self.num_seats)
+
+    def split(self, actions: Ints) -> tuple[Ints, Ints]:
+        """Each action's place in `plain + targeted`, and how many seats up it aims, or 0."""
+        plain = len(self.plain)
+        places, kinds = np.divmod(actions - plain, len(self.targeted))
+        return np.where(actions < plain, actions, plain + kinds), np.maximum(places, 0)
 
     def number(self, action: object, actor: Seat) -> int:
         """The number of an action given by number or by name."""

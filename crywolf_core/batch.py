@@ -173,6 +173,13 @@ class Batch:
         """The hidden facts that beliefs are about, as labels for a trainer: `[games, seats, k]`."""
         return self.store.truth(self._rows(rows))
 
+    def events(self) -> tuple[Ints, Ints]:
+        """Every event, secrets included, game by game: the row of each, and its `Event` fields."""
+        store = self.store
+        store.log(0)  # refuses if none is kept
+        rows, places = np.nonzero(np.arange(store.logs.shape[1]) < store.lengths[:, None])
+        return rows, store.logs[rows, places]
+
     def seeds(self, rows: ArrayLike | None = None) -> Ints:
         """The seed for which `new_state` deals each game."""
         seeds: Ints = self.store.column("seed")[self._rows(rows)]

@@ -4,7 +4,7 @@ import copy
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -21,9 +21,12 @@ from crywolf_core.options import Options
 from crywolf_core.seeds import checked_seed
 from crywolf_core.state import State
 
+if TYPE_CHECKING:
+    from crywolf_core.presentation.showing import Guide, Picture
+
 
 class Game(ABC):
-    """A game's package subclasses this, with the class attributes and the abstract methods."""
+    """A game's package subclasses this, with `narrate` and the attributes that have no default."""
 
     name: ClassVar[str]
     version: ClassVar[int]  # of the observation layout and the action numbers
@@ -37,6 +40,9 @@ class Game(ABC):
     belief_names: ClassVar[tuple[str, ...]]
     beliefs_are_exclusive: ClassVar[bool]  # whether each seat's row sums to 1
     sides: ClassVar[tuple[str, ...]] = ()  # the teams, if the game has any
+    #: How it is explained and drawn. Without them, people get its docstring and observation.
+    guide: ClassVar["Guide | None"] = None
+    picture: ClassVar["Picture | None"] = None
 
     def __init__(self, **options: Any) -> None:
         self.options = self.options_type.checked(options)
@@ -99,26 +105,28 @@ class Game(ABC):
         return {}
 
     @abstractmethod
-    def write_options(self, table: Any) -> None:
-        """Put the options into a blank table."""
+    def narrate(self, events: Sequence[Event], viewer: Seat | None) -> list[str]:
+        """Lines of English for some events, with "you" for the viewer."""
 
-    @abstractmethod
+    def write_options(self, table: Any) -> None:  # noqa: B027 (a game may have none of its own)
+        """Put the game's own options into a blank table."""
+
     def write_position(
         self, world: Any, position: Mapping[str, Any], flush: Callable[[], None], /
     ) -> None:
         """Check a position and start the blank `world` from it. `flush` makes room for events."""
+        raise ValueError(f"{self.name} has no positions; deal a game from a seed")
 
-    @abstractmethod
     def read_position(self, world: Any, events: list[Event], /) -> dict[str, Any]:
         """Describe the table as it stands."""
+        raise ValueError(f"{self.name} has no positions; keep a game as a replay")
 
-    @abstractmethod
-    def narrate(self, events: Sequence[Event], viewer: Seat | None) -> list[str]:
-        """Lines of English for some events, with "you" for the viewer."""
-
-    @abstractmethod
     def retell(self, world: Any, seat: Seat, seen: list[Event], /) -> list[Event]:
-        """The log of a sampled world: what `seat` saw, and what the others would have."""
+        """The log of a sampled world: what `seat` saw, and what the others would have.
+
+        By default it is only what `seat` saw, so the others' logs lack their private events.
+        """
+        return seen
 
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(type(self), **self.options.as_dict()), ()

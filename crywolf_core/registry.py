@@ -20,6 +20,7 @@ GAMES = "crywolf.games"  # name = a Game class
 POLICIES = "crywolf.policies"  # name = f(game, seed); "name.game" serves one game alone
 POLICY_FILES = "crywolf.policy_files"  # a file's suffix, or "folder" = f(path, game, seed)
 POLICY_WRAPPERS = "crywolf.policy_wrappers"  # prefix = f(rest, game, seed), for "prefix:rest"
+DEFAULT_GAME = "crywolf.default_game"  # its one name is the game that `crywolf play` deals
 
 PolicySource = str | os.PathLike[str] | Policy | Callable[..., Any]
 _IMPORT_PATH = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")
@@ -39,8 +40,15 @@ def make_game(name: str, /, **options: Any) -> Game:
     return game
 
 
+def part_for(group: str, game: Game) -> Any:
+    """What is registered in `group` under the game's name, or None."""
+    entry = registered(group).get(game.name)
+    return entry.load() if entry else None
+
+
 def policy_names(game: Game) -> list[str]:
     """The registered policies that play `game`."""
+    _check_game(game)
     parts = (name.partition(".") for name in registered(POLICIES))
     return sorted({name for name, _, only_for in parts if only_for in ("", game.name)})
 
@@ -51,10 +59,15 @@ def policy_name(source: PolicySource) -> str:
     return str(getattr(source, "__name__", type(source).__name__))
 
 
+def default_policy(game: Game, *preferred: str) -> str:
+    """The first that `game` has of `preferred`, then `heuristic`, or else `random`."""
+    names = policy_names(game)
+    return next((name for name in (*preferred, "heuristic") if name in names), "random")
+
+
 def load_policy(source: PolicySource, game: Game, seed: int | None = 0) -> Policy:
     """The policy for a name, a file, a run folder, `module:attribute`, a class or a function."""
-    if not isinstance(game, Game):
-        raise TypeError(f"game must be a Game, such as wolf_env.Game(), not {shown(game)}")
+    _check_game(game)
     if not isinstance(source, str | os.PathLike):
         return _as_policy(source, game, seed)
     name = os.fspath(source)
@@ -72,6 +85,11 @@ def load_policy(source: PolicySource, game: Game, seed: int | None = 0) -> Polic
         return _as_policy(imported(name), game, seed)
     hint = suggestion(name, policy_names(game))
     raise ValueError(f"{name!r} is no {game.name} policy, file or module:attribute; {hint}")
+
+
+def _check_game(game: object) -> None:
+    if not isinstance(game, Game):
+        raise TypeError(f"game must be a Game, such as make_game(name), not {shown(game)}")
 
 
 def _from_file(path: Path, game: Game, seed: int | None) -> Policy:

@@ -29,12 +29,9 @@ class State:
         self.moves: list[tuple[Seat, int]] = []
         self._store = store
         self._step_game = self.game.engine.step_game
-        world = self.game.engine.world
-        memory = store.memory[0]
-        self._returns: Floats = memory[world.offset_of("tally") :][
-            : 8 * self.game.num_players
-        ].view(np.float64)
-        self._player = int(memory.view(np.int8)[world.offset_of("current_player")])
+        [record] = store.column()
+        self._returns: Floats = record["tally"]["returns"][: self.game.num_players]
+        self._player = int(record["current_player"])
         observations, masks = store.observe(FIRST_ROW, np.array([self._player]))
         self._observation, self._mask = observations[0], masks[0]
         self._unchecked_steps = 0
@@ -87,6 +84,10 @@ class State:
     def returns(self) -> Floats:
         """Each player's sum of rewards so far."""
         return self._returns.copy()
+
+    def wins(self) -> Floats:
+        """Each player's share of the win: 0 until the game ends."""
+        return self.record.tally.wins[: self.game.num_players].copy()
 
     def view(self, seat: Seat) -> View:
         """All that `seat` knows now. It does not change as the game goes on."""

@@ -1,6 +1,7 @@
 """Salem, joined to the core."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -8,8 +9,10 @@ import crywolf_core
 from crywolf_core.engine.events import Event
 from crywolf_core.engine.world import NOBODY
 from crywolf_core.jit.records import Floats, Ints, Seat
+from crywolf_core.presentation.showing import Guide, Picture
 from salem_env import actions, observation, positions
 from salem_env.cards import CHARACTERS, DECK_SIZE, TRYALS_EACH, WITCH_CARDS, Side
+from salem_env.display import guide, picture
 from salem_env.display.text import SalemNarrator
 from salem_env.engine import ENGINE
 from salem_env.happenings import Happening
@@ -35,6 +38,8 @@ class Game(crywolf_core.Game):
     beliefs_are_exclusive = False
     sides = tuple(side.label for side in Side)
     engine = ENGINE
+    guide: ClassVar[Guide] = guide
+    picture: ClassVar[Picture] = picture
     write_position = staticmethod(positions.write_position)
     read_position = staticmethod(positions.read_position)
     retell = staticmethod(retelling.retell)

@@ -5,7 +5,7 @@ from wolf_env import actions, observation
 from wolf_env.knowledge import beliefs, sampling
 from wolf_env.rules import dealing
 from wolf_env.rules import rounds as rules
-from wolf_env.state import WolfMind, WolfWorld
+from wolf_env.state import WolfWorld
 
 ENGINE = Engine(
     __name__,
@@ -19,5 +19,4 @@ ENGINE = Engine(
     evidence_digest=beliefs.evidence_digest,
     imagine=sampling.imagine,
     by_seat=("players", "marks"),
-    hot_mind_bytes=WolfMind.size,
 )

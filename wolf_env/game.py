@@ -1,12 +1,15 @@
 """Wolf, joined to the core."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import crywolf_core
 from crywolf_core.engine.events import Event
 from crywolf_core.jit.records import Seat
+from crywolf_core.presentation.showing import Guide, Picture
 from wolf_env import actions, observation, positions
 from wolf_env.cards import CARDS, Character
+from wolf_env.display import guide, picture
 from wolf_env.display.text import WolfNarrator
 from wolf_env.engine import ENGINE
 from wolf_env.knowledge import retelling
@@ -29,6 +32,8 @@ class Game(crywolf_core.Game):
     belief_names = tuple(character.label for character in Character)
     beliefs_are_exclusive = True
     engine = ENGINE
+    guide: ClassVar[Guide] = guide
+    picture: ClassVar[Picture] = picture
     write_position = staticmethod(positions.write_position)
     read_position = staticmethod(positions.read_position)
     retell = staticmethod(retelling.retell)

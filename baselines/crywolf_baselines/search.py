@@ -5,19 +5,40 @@ import math
 
 import numpy as np
 
-from crywolf_baselines.neural.policy import NetworkPolicy
-from crywolf_baselines.wolf.rollouts import guess_again, play_out_round
 from crywolf_core import Batch, Game, Policy, View, Views, load_policy
 from crywolf_core.engine.chance import mix
 from crywolf_core.inputs.checks import shown, whole_number
 from crywolf_core.jit.records import Floats, Ints
-from crywolf_core.registry import PolicySource
+from crywolf_core.registry import PolicySource, default_policy, part_for
 
+CUTOFFS = "crywolf.search_cutoffs"  # an entry-point group: a game's name = a `Cutoff` subclass
 MAX_ROLLOUTS = 100_000
 USUAL_ROLLOUTS = 512
-USUAL_MARGIN, MARGIN_WITH_CRITIC = 2.0, 1.0  # a wrong switch costs less where there is less noise
 SMALL_OBSERVATION = 700  # bytes
 FEWEST_WORLDS = 8  # that a stage needs for a standard error
+
+
+class Cutoff:
+    """Where rollouts stop: here, at the game's end. A game may register a subclass of its own."""
+
+    #: The default of `Search`'s `margin`.
+    margin = 2.0
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+
+    @classmethod
+    def suits(cls, policy: Policy) -> bool:
+        """Whether it can work with this base policy. If not, rollouts go to the end."""
+        return True
+
+    def prepare(self, samples: Batch, view: View) -> None:
+        """Improve the worlds sampled from `view`, before any move is tried in them."""
+
+    def finish(self, games: Batch, view: View) -> Floats:
+        """Play the games on, and give what the viewer has yet to earn in each."""
+        play_out(games, self.policy)
+        return np.zeros(len(games))
 
 
 class Search(Policy):
@@ -26,14 +47,15 @@ class Search(Policy):
     Every candidate is tried in the same worlds, sampled from the view, with the base policy in
     every seat. After each stage the worse half of the challengers is dropped. `rollouts` is the
     most for one move, `candidates` the most moves tried, and `margin` the standard errors of the
-    paired difference by which the last challenger must lead.
+    paired difference by which the last challenger must lead. The base is `bayes` by default, or
+    in a game without that bot `heuristic`, or else `random`.
     """
 
     def __init__(
         self,
         game: Game,
         seed: int | None = 0,
-        base: PolicySource = "bayes",
+        base: PolicySource | None = None,
         rollouts: int | None = None,
         candidates: int = 12,
         margin: float | None = None,
@@ -43,20 +65,21 @@ class Search(Policy):
             rollouts = default_rollouts(game)
         self.rollouts = whole_number("rollouts", rollouts, 2 * FEWEST_WORLDS, MAX_ROLLOUTS)
         self.candidates = whole_number("candidates", candidates, 2)
+        if base is None:
+            base = default_policy(game, "bayes")
         self.base = load_policy(base, game, self.seed)
-        self._critic: NetworkPolicy | None = None
-        if game.name == "wolf" and isinstance(self.base, NetworkPolicy):
-            self._critic = self.base if self.base.foresees_return else None
+        # Imagined games must not write into the base's memory of the real ones.
+        remembers = type(self.base).reset is not Policy.reset
+        imaginer = copy.deepcopy(self.base) if remembers else self.base
+        own = part_for(CUTOFFS, game)
+        self.cutoff: Cutoff = own(imaginer) if own and own.suits(imaginer) else Cutoff(imaginer)
         if margin is None:
-            margin = MARGIN_WITH_CRITIC if self._critic else USUAL_MARGIN
+            margin = self.cutoff.margin
         if not isinstance(margin, int | float | np.number):
             raise TypeError(f"margin must be a number, not {shown(margin)}")
         self.margin = float(margin)
         if not self.margin >= 0:
             raise ValueError(f"margin must be at least 0, not {margin}")
-        # Imagined games must not write into the base's memory of the real ones.
-        remembers = type(self.base).reset is not Policy.reset
-        self._imaginer = copy.deepcopy(self.base) if remembers else self.base
         self.needs_events = self.base.needs_events
         self.held_out = self.base.held_out
 
@@ -107,18 +130,13 @@ class Search(Policy):
     def _roll_out(self, view: View, moves: Ints, worlds: int, seed: int) -> Floats:
         """`[move, world]`: the seat's return."""
         samples = view.sample_batch(worlds, seed, self.needs_events)
-        if self._critic:
-            guess_again(samples, view.seat, self._critic)
+        self.cutoff.prepare(samples, view)
         games = view.game.batch(
             len(moves) * worlds, seed, autoreset=False, keep_events=self.needs_events
         )
         games.copy_games(samples, np.tile(np.arange(worlds), len(moves)))
         games.step(np.repeat(moves, worlds))
-        if self._critic:
-            to_come = play_out_round(games, self._critic, view)
-        else:
-            play_out(games, self._imaginer)
-            to_come = np.zeros(len(games))
+        to_come = self.cutoff.finish(games, view)
         return (games.returns()[:, view.seat] + to_come).reshape(len(moves), worlds)
 
 

@@ -1,4 +1,4 @@
-"""Policy names with a prefix: `search:trained`, `greedy:runs/wolf`, `text:module:function`."""
+"""Policy names with a prefix: `search:trained`, `greedy:runs/mine`, `text:module:function`."""
 
 from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_baselines.search import Search
@@ -15,7 +15,9 @@ def greedy(name: str, game: Game, seed: int | None) -> Policy:
     policy = load_policy(name, game, seed)
     if not isinstance(policy, NetworkPolicy):
         raise ValueError(f"greedy: takes a checkpoint or a shipped policy, and {name!r} is neither")
-    return NetworkPolicy(policy.network, policy.weights, seed, temperature=0.0)
+    sharpened = NetworkPolicy(policy.network, policy.weights, seed, temperature=0.0)
+    sharpened.foresees_return = policy.foresees_return
+    return sharpened
 
 
 def text(function: str, game: Game, seed: int | None) -> Policy:

@@ -22,10 +22,13 @@ def eval(
     policy: PolicyName,
     game: GameName,
     players: Players = None,
-    against: Annotated[str, typer.Option(help="The policy in the other seats.")] = "heuristic",
+    against: Annotated[
+        str | None,
+        typer.Option(help="The policy in the other seats; heuristic by default, or else random."),
+    ] = None,
     seats: Annotated[
         str,
-        typer.Option(help="one (rotated), a side such as town or witches, or sides (their mean)."),
+        typer.Option(help="one (rotated), the name of a side, or sides (their mean)."),
     ] = "one",
     games: Annotated[int, typer.Option(help="The number of deals.")] = 2000,
     seed: Seed = 0,
@@ -43,7 +46,12 @@ def eval(
     table = chosen_game(game, players, option)
     with running("Playing") as progress:
         result = evaluate(
-            *(policy, table, against, seats, games, seed),
+            policy,
+            table,
+            against,
+            seats,
+            games,
+            seed,
             workers=workers,
             progress=progress,
             save_replays=save_replays,
@@ -53,7 +61,7 @@ def eval(
         print(json.dumps(result.as_dict()))
         return
     print(
-        f"{policy} against {against}: {table.name}, {table.num_players} players, "
+        f"{policy} against {result.against}: {table.name}, {table.num_players} players, "
         f"seats: {result.seats}, {games:,} deals, seed {seed}"
     )
     print("score   {:.3f}  (95%: {:.3f} to {:.3f})".format(result.score, *result.score_ci95))

@@ -7,21 +7,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crywolf.arguments import GameOptions, Players, chosen_game
+from crywolf.arguments import GAMES, GameOptions, Players, chosen_game
 from crywolf_core.inputs.files import read_document, typed
+from crywolf_core.registry import DEFAULT_GAME, default_policy, policy_names, registered
 
 if TYPE_CHECKING:
     from crywolf.sitting import Sitting
     from crywolf_core import Game, State
 
-DEFAULT_GAME, DEFAULT_OPPONENT = "wolf", "trained"
+USUAL_GAME = next(iter(registered(DEFAULT_GAME)))
 
 
 def play(
-    game: Annotated[str | None, typer.Option(help="wolf (the default) or salem.")] = None,
+    game: Annotated[
+        str | None, typer.Option(help=f"One of: {GAMES}; {USUAL_GAME} by default.")
+    ] = None,
     players: Players = None,
     against: Annotated[
-        str | None, typer.Option(help="The policy in the other seats; trained by default.")
+        str | None, typer.Option(help="The policy in the other seats; trained, if the game has it.")
     ] = None,
     seat: Annotated[int | None, typer.Option(help="Yours; random by default.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="The deal; random by default.")] = None,
@@ -33,7 +36,9 @@ def play(
     save: Annotated[
         Path | None, typer.Option(help="A new file for the game; GAME-1.json or so by default.")
     ] = None,
-    hint: Annotated[str, typer.Option(help="The policy that gives hints.")] = "trained",
+    hint: Annotated[
+        str | None, typer.Option(help="The policy that gives hints; trained, if the game has it.")
+    ] = None,
 ) -> None:
     """Take a seat in the terminal. The game is saved as you go."""
     from crywolf.sitting import Sitting
@@ -42,15 +47,16 @@ def play(
     if save is not None and save.exists() and not (resume and save.samefile(resume)):
         raise ValueError(f"{save} exists; go on with it by --resume, or save to another file")
     if resume is None:
-        state = _dealt(chosen_game(game or DEFAULT_GAME, players, option), seed, position)
-        sitting = Sitting(state, against or DEFAULT_OPPONENT, seat)
+        state = _dealt(chosen_game(game or USUAL_GAME, players, option), seed, position)
+        sitting = Sitting(state, against or default_policy(state.game, "trained"), seat)
     elif any(given is not None for given in (game, players, seed, position)) or option:
         raise ValueError("with --resume, the file gives the game, its options and its deal")
     else:
         sitting = _resumed(resume, against, seat)
     path = save or resume or _free_name(sitting.state.game.name)
+    adviser = hint or default_policy(sitting.state.game, "trained")
     try:
-        Terminal(sitting, hint).play(lambda: sitting.replay().save(path))
+        Terminal(sitting, adviser).play(lambda: sitting.replay().save(path))
     except (EOFError, KeyboardInterrupt):
         sitting.replay().save(path)
         print(f"\nSaved. To go on: crywolf play --resume {shlex.quote(str(path))}")
@@ -73,7 +79,6 @@ def _dealt(game: "Game", seed: int | None, path: Path | None) -> "State":
 
 def _resumed(path: Path, against: str | None, seat: int | None) -> "Sitting":
     from crywolf.sitting import PERSON, Sitting
-    from crywolf_core.registry import policy_names
     from crywolf_core.replay import Replay
 
     replay = Replay.load(path)

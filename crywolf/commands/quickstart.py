@@ -18,9 +18,9 @@ OPPONENTS = ("random", "heuristic", "bayes")
 
 
 def quickstart(
-    game: Annotated[str | None, typer.Option(help="wolf or salem; both by default.")] = None,
+    game: Annotated[str | None, typer.Option(help="Only this game.")] = None,
     out: Annotated[
-        Path | None, typer.Option(help="With --game, the run folder; else the folder of both runs.")
+        Path | None, typer.Option(help="With --game, the run folder; else the folder of all runs.")
     ] = None,
     games: Annotated[int, typer.Option(min=2, help="The deals of each evaluation.")] = 2000,
     settings: Settings = None,

@@ -15,7 +15,9 @@ def serve(
     against: Annotated[
         list[str] | None, typer.Option(help="One more policy to offer as opponents; repeatable.")
     ] = None,
-    hint: Annotated[str, typer.Option(help="The policy that gives hints.")] = "trained",
+    hint: Annotated[
+        str | None, typer.Option(help="The policy that gives hints; trained, if the game has it.")
+    ] = None,
     seed: Annotated[
         int | None, typer.Option(min=0, help="Deal the same games at every start.")
     ] = None,

@@ -46,7 +46,7 @@ def _tables(report: dict[str, Any]) -> str:
         lines.append(f"{row['label']:44}{figures}")
     lines += [
         "The median of several rounds, and their range over it. The Gymnasium and vector",
-        "envs play against `heuristic`, and count only the learner's steps.",
+        "envs play against their default opponent, and count only the learner's steps.",
         "",
         f"{'':48}" + "".join(f"{name.title():>9}" for name in report["games"]),
     ]

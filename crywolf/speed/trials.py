@@ -125,7 +125,7 @@ def batch(game: Game, size: int, threads: int = 1) -> Trial:
 
 
 def gymnasium_env(game: Game) -> Trial:
-    """One episode against `heuristic`, counted in the learner's steps."""
+    """One episode against the default opponent, counted in the learner's steps."""
     env, choose = SeatEnv(game), random.Random(0).choice
     env.reset(seed=0)
 
@@ -140,7 +140,7 @@ def gymnasium_env(game: Game) -> Trial:
 
 
 def vector_env(game: Game, size: int) -> Trial:
-    """Against `heuristic`, counted in the learner's steps. Same-step resets waste none of them."""
+    """The same for a vector env, whose same-step resets waste none of the learner's steps."""
     envs = SeatVectorEnv(game, size, autoreset_mode="same_step")
     envs.reset(seed=0)
 

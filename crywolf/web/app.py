@@ -21,6 +21,7 @@ from crywolf.web.lobby import Lobby
 from crywolf_core import load_policy, make_game
 from crywolf_core.inputs.checks import known_keys, shown
 from crywolf_core.presentation.showing import guide_of
+from crywolf_core.registry import default_policy
 from crywolf_core.seeds import checked_seed, next_seed
 
 LEVELS = ("easy", "medium", "trained", "heuristic", "bayes", "random")
@@ -39,7 +40,7 @@ class Move(BaseModel):
 
 def make_app(
     opponents: Sequence[str] = LEVELS,
-    adviser: str = "trained",
+    adviser: str | None = None,
     seed: int | None = None,
     lobby: Lobby | None = None,
 ) -> FastAPI:
@@ -56,7 +57,7 @@ def make_app(
     @app.get("/api/menu")
     def menu() -> Any:
         with lock:
-            return {"games": messages.catalogue(), "opponents": opponents}
+            return {"games": messages.catalogue(opponents), "opponents": opponents}
 
     @app.post("/api/games")
     def begin(wanted: NewGame) -> Any:
@@ -96,7 +97,8 @@ def make_app(
     def hint(key: str) -> Any:
         with lock, _users_mistakes():
             view = open_games.find(key).view
-            return messages.advice(view, hint_for(view, load_policy(adviser, view.game)), adviser)
+            name = adviser or default_policy(view.game, "trained")
+            return messages.advice(view, hint_for(view, load_policy(name, view.game)), name)
 
     @app.get("/api/games/{key}/replay.json")
     def replay_file(key: str) -> Response:

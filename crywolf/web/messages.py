@@ -2,20 +2,26 @@
 
 import collections
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from crywolf.sitting import Hint, Moment, Sitting
 from crywolf_core import Game, View, game_names, make_game
 from crywolf_core.presentation.scene import Scene
 from crywolf_core.presentation.showing import choices, guide_of, open_scene, seat_name, seat_scene
+from crywolf_core.registry import policy_names
 
 MAX_FRAMES = 150  # after the person's death, the rest of a game comes in one response
 
 
-def catalogue() -> list[dict[str, Any]]:
-    """The games, each with the options that a person may set."""
-    return [_entry(make_game(name)) for name in game_names()]
+def catalogue(opponents: Sequence[str]) -> list[dict[str, Any]]:
+    """The games, each with the options that a person may set and the opponents that play it."""
+    games = [make_game(name) for name in game_names()]
+    bots = {name for game in games for name in policy_names(game)}
+    return [
+        _entry(game, [name for name in opponents if name not in bots - {*policy_names(game)}])
+        for game in games
+    ]
 
 
 def handbook(game: Game) -> dict[str, Any]:
@@ -41,7 +47,7 @@ def progress(sitting: Sitting, moments: Iterable[Moment]) -> dict[str, Any]:
         "choices": choices(sitting.view),
         "log": list(sitting.log),
         "is_over": is_over,
-        "has_won": is_over and bool(sitting.state.record.tally.wins[sitting.seat]),
+        "has_won": is_over and bool(sitting.state.wins()[sitting.seat]),
     }
 
 
@@ -71,7 +77,7 @@ def _reveal(sitting: Sitting) -> Scene:
     return dataclasses.replace(scene, recap=dataclasses.replace(scene.recap, places=rows))
 
 
-def _entry(game: Game) -> dict[str, Any]:
+def _entry(game: Game, opponents: list[str]) -> dict[str, Any]:
     guide = guide_of(game)
     fields = {field.name: field for field in dataclasses.fields(game.options)}
     options = [
@@ -83,4 +89,4 @@ def _entry(game: Game) -> dict[str, Any]:
         }
         for name, label in {"num_players": "Players", **guide.TABLE_OPTIONS}.items()
     ]
-    return {"name": game.name, "pitch": guide.PITCH, "options": options}
+    return {"name": game.name, "pitch": guide.PITCH, "options": options, "opponents": opponents}

@@ -24,7 +24,7 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
     def __init__(
         self,
         game: Game | str,
-        opponents: Mix = "heuristic",
+        opponents: Mix | None = None,
         seat: int | None = None,
         on_illegal: str = "replace",
         render_mode: str | None = None,

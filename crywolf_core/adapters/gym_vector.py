@@ -27,7 +27,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         self,
         game: Game | str,
         num_envs: int = 1,
-        opponents: Mix = "heuristic",
+        opponents: Mix | None = None,
         seat: int | None = None,
         on_illegal: str = "replace",
         render_mode: str | None = None,

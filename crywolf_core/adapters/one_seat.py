@@ -27,7 +27,7 @@ from crywolf_core.inputs.checks import integer_vector, one_of, shown, whole_numb
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask
 from crywolf_core.lineup import CALLER, Lineup
-from crywolf_core.registry import load_policy, make_game, policy_name
+from crywolf_core.registry import default_policy, load_policy, make_game, policy_name
 from crywolf_core.seeds import checked_seed
 from crywolf_core.state import State
 
@@ -46,7 +46,7 @@ class OneSeatGames:
         self,
         game: Game | str,
         size: int,
-        opponents: Mix = "heuristic",
+        opponents: Mix | None = None,
         seat: int | None = None,
         on_illegal: str = "replace",
         keep_states: bool = False,
@@ -61,6 +61,8 @@ class OneSeatGames:
         last_seat = game.num_players - 1
         self._seat = NOBODY if seat is None else whole_number("seat", seat, 0, last_seat)
         self.on_illegal = one_of("on_illegal", on_illegal, ON_ILLEGAL)
+        if opponents is None:
+            opponents = default_policy(game)
         sources, weights = zip(*weighted_policies(opponents), strict=True)
         policies = [load_policy(source, game) for source in sources]
         keep_events = any(policy.needs_events for policy in policies)

@@ -25,8 +25,10 @@ class Engine:
     - `side_of(world, seat)` is the side that a seat is on now, if seats can change sides.
     - `imagine(world, seat)` fills in a record that holds only the table and that seat's mind.
 
-    A large batch loads ahead what a step will touch: the table up to its fields `by_seat` (the rows
-    of seats, then those of pairs), the used part of these, and a mind's first `hot_mind_bytes`.
+    A large batch loads ahead what a step will touch: by default, the whole table and a whole mind.
+    Two optional hints narrow that, and change only the speed. With `by_seat`, the names of the
+    table's arrays of seats and of pairs, it loads the table up to them and their used part. With
+    `hot_mind_bytes`, it loads only that much of a mind.
     """
 
     def __init__(
@@ -43,11 +45,12 @@ class Engine:
         evidence_digest: Callable[[Any, Any], int],
         imagine: Callable[[Any, Seat], None],
         side_of: Callable[[Any, Seat], int] = loops.starting_side,
-        by_seat: tuple[str, str],
-        hot_mind_bytes: int,
+        by_seat: tuple[str, str] | None = None,
+        hot_mind_bytes: int | None = None,
     ) -> None:
         self.world = world
-        self._by_seat, self._hot_mind_bytes = by_seat, hot_mind_bytes
+        self._by_seat = by_seat
+        self._hot_mind_bytes = hot_mind_bytes or world.fields["minds"].kind.size
         names: dict[str, Any] = {
             "world_at": reader(world),
             "start": start,
@@ -87,13 +90,8 @@ class Engine:
     @functools.cache  # noqa: B019
     def hot_bytes(self, seats: int) -> Ints:
         """For each seat that could act, an offset in each cache line that its step will touch."""
-        world, table = self.world, self.world.fields["table"].kind
-        rows, pairs = (world.offset_of("table") + table.offset_of(name) for name in self._by_seat)
-        row_size, pair_size = (table.fields[name].kind.size for name in self._by_seat)
-        stride = table.fields[self._by_seat[1]].shape[1] * pair_size
-        spans = [(0, CACHE_LINE), (world.offset_of("tally"), CACHE_LINE)]
-        spans += [(world.offset_of("table"), rows - world.offset_of("table") + seats * row_size)]
-        spans += [(pairs + seat * stride, seats * pair_size) for seat in range(seats)]
+        world = self.world
+        spans = [(0, CACHE_LINE), (world.offset_of("tally"), CACHE_LINE), *self._table_spans(seats)]
         lines = {
             byte - byte % CACHE_LINE for start, size in spans for byte in range(start, start + size)
         }
@@ -101,3 +99,14 @@ class Engine:
         own = minds[:, None] + np.arange(0, self._hot_mind_bytes + CACHE_LINE, CACHE_LINE)
         shared = np.tile(sorted(lines), (seats, 1))
         return np.ascontiguousarray(np.hstack([shared, own, np.roll(own, -1, axis=0)]))
+
+    def _table_spans(self, seats: int) -> list[tuple[int, int]]:
+        """The start and size of each part of the table that a game of `seats` seats uses."""
+        start, table = self.world.offset_of("table"), self.world.fields["table"].kind
+        if self._by_seat is None:
+            return [(start, table.size)]
+        seats_at, pairs_at = (table.offset_of(name) for name in self._by_seat)
+        seat_size, pair_size = (table.fields[name].kind.size for name in self._by_seat)
+        stride = table.fields[self._by_seat[1]].shape[1] * pair_size
+        pairs = [(start + pairs_at + seat * stride, seats * pair_size) for seat in range(seats)]
+        return [(start, seats_at + seats * seat_size), *pairs]

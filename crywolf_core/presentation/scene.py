@@ -76,6 +76,7 @@ class Scene:
     piles: Sequence[Item] = ()
     call: str = ""  # what the moderator says
     is_night: bool = False
+    waiting: str = "The others are playing…"  # what the viewer reads while others act
     goal: str = ""  # who the viewer is, and what that means
     prompt: str = ""  # what the viewer must decide now
     recap: Recap | None = None

@@ -1,10 +1,7 @@
-"""Showing any game to people, through the `picture` and `guide` modules of its package."""
+"""Showing any game to people, through its `guide` and its `picture` if it has them."""
 
 import dataclasses
-import importlib
-from collections.abc import Mapping, Sequence
-from types import ModuleType
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,25 +9,26 @@ from numpy.typing import NDArray
 from crywolf_core.game import Game
 from crywolf_core.jit.records import Seat
 from crywolf_core.presentation.icons import Icon
+from crywolf_core.presentation.plain import PlainGuide, plain_scene
 from crywolf_core.presentation.scene import Choice, Item, Scene
 from crywolf_core.state import State
 from crywolf_core.view import View
 
 
 class Picture(Protocol):
-    """What a game's `picture.py` has."""
+    """What `Game.picture` has. A module will do."""
 
     def scene(self, view: View, private: bool) -> Scene:
         """The table from a view. Unless `private`, it is the same from every seat."""
 
 
 class Guide(Protocol):
-    """What a game's `guide.py` has."""
+    """What `Game.guide` has. A module will do."""
 
     PITCH: str
-    ICONS: Mapping[str, Icon]
-    TABLE_OPTIONS: Mapping[str, str]  # those that a person may care to change, with their labels
-    BELIEF_LABELS: Sequence[str]
+    ICONS: dict[str, Icon]
+    TABLE_OPTIONS: dict[str, str]  # those that a person may care to change, with their labels
+    BELIEF_LABELS: tuple[str, ...]
 
     def rules(self, options: Any) -> list[str]:
         """How to play, in paragraphs."""
@@ -46,17 +44,17 @@ class Guide(Protocol):
 
 
 def guide_of(game: Game) -> Guide:
-    return cast(Guide, _beside(game, "guide"))
+    return game.guide or PlainGuide(game)
 
 
 def seat_scene(view: View) -> Scene:
     """The table as one seat sees it."""
-    return cast(Picture, _beside(view.game, "picture")).scene(view, True)
+    return _scene(view, private=True)
 
 
 def public_scene(view: View) -> Scene:
     """The table as an onlooker sees it."""
-    return cast(Picture, _beside(view.game, "picture")).scene(view, False)
+    return _scene(view, private=False)
 
 
 def open_scene(state: State) -> Scene:
@@ -93,7 +91,6 @@ def seat_name(game: Game, seat: Seat) -> str:
     return f"Player {seat}" if seat < game.num_players else f"Dummy {seat}"
 
 
-def _beside(game: Game, module: str) -> ModuleType:
-    """A module of the package that defines the game, which a user's subclass does not change."""
-    definer = next(cls for cls in type(game).__mro__ if "engine" in vars(cls))
-    return importlib.import_module(f"{definer.__module__.rpartition('.')[0]}.display.{module}")
+def _scene(view: View, private: bool) -> Scene:
+    picture = view.game.picture
+    return picture.scene(view, private) if picture else plain_scene(view, private)

@@ -20,7 +20,7 @@ TABLE_OPTIONS = {
     "talk": "Table talk",
     "extra_witch": "One more Witch card",
 }
-BELIEF_LABELS = ("is a witch", "holds a Witch card", "is the Constable")
+BELIEF_LABELS: tuple[str, ...] = ("is a witch", "holds a Witch card", "is the Constable")
 
 _PROMPTS = {
     Decision.KEEP: "Keep one of two characters. Everyone will see which.",

@@ -44,12 +44,14 @@ class _Painter:
             call += " Then, Constable, wake and give the gavel."
         places = [self._place(seat) for seat in range(self.view.game.num_seats)]
         recap = self._recap(places) if self.phase == Phase.OVER else None
+        is_night = self.phase in (Phase.DAWN, Phase.NIGHT, Phase.CONFESSIONS)
         public = Scene(
             name,
             places,
             piles=() if self.phase == Phase.DRAFT else self._piles(),
             call=recap.title if recap else call,
-            is_night=self.phase in (Phase.DAWN, Phase.NIGHT, Phase.CONFESSIONS),
+            is_night=is_night,
+            waiting="The town sleeps…" if is_night else Scene.waiting,
             recap=recap,
         )
         if self.viewer is None:

@@ -6,10 +6,11 @@ import wolf_env
 from crywolf_baselines import load
 from crywolf_baselines.arena.evaluation import evaluate
 from crywolf_baselines.neural.checkpoints import Checkpoint
-from crywolf_baselines.search import Search
-from crywolf_baselines.wolf.rollouts import guess_again
+from crywolf_baselines.search import Cutoff, Search
+from crywolf_baselines.wolf.cutoff import NextRound
 from crywolf_core import Policy
 from crywolf_training.config import load_config
+from wolf_env.knowledge.samples import guess_again
 from wolf_env.state import NOT_NAMED
 
 WOLF = wolf_env.Game(rounds=1)
@@ -59,7 +60,7 @@ def test_it_leaves_the_base_only_on_a_margin():
 def test_it_keeps_to_its_budget_and_out_of_the_bases_memory(rollouts):
     search = Search(WOLF, base=Counter, rollouts=rollouts, margin=0)
     search.act(WOLF.new_state(0).view(WOLF.new_state(0).current_player))
-    assert 0 < search._imaginer.games <= rollouts
+    assert 0 < search.cutoff.policy.games <= rollouts
     assert search.base.games == 0
 
 
@@ -102,7 +103,7 @@ def test_sealed_guesses_are_made_again_by_the_policy_and_the_view_stays():
         state.apply("name nobody")
     view = state.view(1)
     samples = view.sample_batch(50, seed=0)
-    guess_again(samples, 1, LastLegal(state.game))
+    guess_again(samples, 1, LastLegal(state.game).act_batch)
     samples.refresh()
     guesses = samples.store.column("minds", "guess")
     is_wolf = samples.truth()[:, 0, state.game.belief_names.index("wolf")] == 1
@@ -111,6 +112,15 @@ def test_sealed_guesses_are_made_again_by_the_policy_and_the_view_stays():
     assert (guesses[:, 0, 1] == np.where(is_wolf, NOT_NAMED, 3)).all()
     assert (guesses[:, 1:5] == NOT_NAMED).all()
     assert (samples.observations == view.observation).all()
+
+
+def test_a_greedy_base_keeps_its_critic_and_a_bot_has_none():
+    game = wolf_env.Game()
+    search = load("search:greedy:trained", game)
+    assert search.base.temperature == 0
+    assert (type(search.cutoff), search.margin) == (NextRound, 1)
+    search = load("search:bayes", game)
+    assert (type(search.cutoff), search.margin) == (Cutoff, 2)
 
 
 def test_search_over_a_held_out_style_is_held_out():

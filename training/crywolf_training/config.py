@@ -12,6 +12,7 @@ from crywolf_core import Game, make_game
 from crywolf_core.inputs.checks import one_of, shown, suggestion
 from crywolf_core.inputs.files import read_document, typed
 from crywolf_core.options import MAX_HISTORY
+from crywolf_core.registry import default_policy
 
 CONFIG_VERSION = 1
 MAX_GAMES_AN_ITERATION = 65_536
@@ -62,7 +63,7 @@ class RunConfig(Strict):
     trainer: str = "ppo"
     """`ppo` or `sb3`."""
     game: str
-    """`wolf` or `salem`."""
+    """The game's name."""
     options: dict[str, Any] = {}
     """The game's options."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
@@ -164,7 +165,7 @@ class EvaluationConfig(Strict):
     games: Annotated[int, Field(ge=2)] = 500
     """The deals each time."""
     against: list[str] = ["heuristic"]
-    """The opponents."""
+    """The opponents. In a game without that bot, the default is `random`."""
 
 
 class TrainerConfig(RunConfig):
@@ -192,6 +193,17 @@ class TrainerConfig(RunConfig):
     @classmethod
     def _device_in_any_case(cls, name: Any) -> Any:
         return name.lower() if isinstance(name, str) else name
+
+    @model_validator(mode="after")
+    def _default_opponent_of_the_game(self) -> Self:
+        self._use_default("evaluation", "against", [default_policy(self.make_game())])
+        return self
+
+    def _use_default(self, section: str, key: str, value: Any) -> None:
+        """Give a key that the user left out a default that depends on the game."""
+        settings = getattr(self, section)
+        if key not in settings.model_fields_set and getattr(settings, key) != value:
+            object.__setattr__(self, section, settings.model_copy(update={key: value}))
 
 
 class PPOConfig(TrainerConfig):
@@ -238,6 +250,7 @@ class PPOConfig(TrainerConfig):
         for key, own in (("observe_beliefs", "beliefs"), ("observe_history", "history")):
             if self.options.get(key):
                 raise ValueError(f"options.{key} does not reach the network; set network.{own}")
+        self._use_default("imitation", "teacher", default_policy(self.make_game()))
         self.games()
         return self
 

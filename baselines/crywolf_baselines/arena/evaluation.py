@@ -23,7 +23,7 @@ from crywolf_baselines.arena.workers import Progress, run_jobs
 from crywolf_core import Game
 from crywolf_core.inputs.checks import one_of, whole_number
 from crywolf_core.jit.records import Bools, Floats
-from crywolf_core.registry import PolicySource, policy_name
+from crywolf_core.registry import PolicySource, default_policy, policy_name
 from crywolf_core.replay import Replay
 
 ONE, SIDES = "one", "sides"
@@ -57,7 +57,7 @@ class Evaluation:
 def evaluate(
     policy: PolicySource,
     game: Game,
-    against: PolicySource = "heuristic",
+    against: PolicySource | None = None,
     seats: str = ONE,
     games: int = 2000,
     seed: int = 0,
@@ -69,10 +69,13 @@ def evaluate(
 ) -> Evaluation:
     """Play `games` deals with `policy` in `seats`, and again with `against` in every seat.
 
+    By default `against` is `heuristic`, or `random` in a game that has no such bot.
     `seats` is "one" (a seat that rotates), one of `game.sides`, or "sides": each side in turn on
     every deal. `workers` processes (`None`: one a core) share the deals and change no result.
     The policy's games of the first `replays` deals are written to the folder `save_replays`.
     """
+    if against is None:
+        against = default_policy(game)
     check_policies([policy, against], game)
     seats = one_of("seats", seats, seat_choices(game))
     games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0)

@@ -1,12 +1,10 @@
 """What a game tells the benchmark about deduction and bluffing in it.
 
-A game's measures are the class `Measures` of the module `<game>_measures` beside this one. A game
+A game's measures are a `GameMeasures` subclass, registered under its name in `MEASURES`. A game
 that has none still gets the measures of beliefs.
 """
 
 import functools
-import importlib
-import importlib.util
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
@@ -18,8 +16,10 @@ from crywolf_baselines.arena.intervals import rate, ratio, ratio_difference
 from crywolf_baselines.benchmark.results import Figure, Section
 from crywolf_core import Batch, Game
 from crywolf_core.jit.records import Bools, Floats, Ints
+from crywolf_core.registry import part_for
 from crywolf_core.view import observer_first
 
+MEASURES = "crywolf.measures"  # an entry-point group
 PAR = "par"
 FEWEST_DEALS = 10  # with an occasion, for a measure to be reported
 
@@ -60,11 +60,7 @@ class Moves:
     def __init__(self, batch: Batch, rows: Ints, actions: Ints) -> None:
         self.batch, self.rows, self.actions = batch, rows, actions
         self.game, self.views = batch.game, batch.views(rows)
-        plain, targeted = len(self.game.plain_actions), len(self.game.targeted_actions)
-        targets, kinds = np.divmod(actions - plain, targeted)
-        #: The place in `plain_actions + targeted_actions`, and the row aimed at or else 0.
-        self.kinds: Ints = np.where(actions < plain, actions, plain + kinds)
-        self.targets: Ints = np.maximum(targets, 0)
+        self.kinds, self.targets = self.game.actions.split(actions)
 
     @functools.cached_property
     def pieces(self) -> dict[str, NDArray[Any]]:
@@ -176,8 +172,5 @@ class GameMeasures:
 
 
 def measures_of(game: Game) -> GameMeasures:
-    module = f"crywolf_baselines.{game.name}.measures"
-    if importlib.util.find_spec(module) is None:
-        return GameMeasures()
-    measures: GameMeasures = importlib.import_module(module).Measures()
+    measures: GameMeasures = (part_for(MEASURES, game) or GameMeasures)()
     return measures

@@ -15,7 +15,6 @@ from crywolf_baselines.benchmark.measures import (
 )
 from crywolf_baselines.wolf.guesses import best_guess_chances
 from crywolf_core import Batch
-from crywolf_core.engine.events import HISTORY_COLUMNS
 from crywolf_core.jit.records import Bools
 from wolf_env.actions import AIMED, PLAIN, Aimed, Plain
 from wolf_env.cards import CHARACTER_OF, Character, Token
@@ -71,9 +70,8 @@ class Measures(GameMeasures):
             tallies.add("best guess", rows, chances)
 
     def tally_games(self, batch: Batch, held: Bools, tallies: Tallies) -> None:
-        logs, every = batch.store.logs[..., :HISTORY_COLUMNS], np.arange(len(batch))
-        rows, places = np.nonzero(np.arange(logs.shape[1]) < batch.store.lengths[:, None])
-        kind, actor, target, detail, amount = logs[rows, places].T
+        (rows, events), every = batch.events(), np.arange(len(batch))
+        kind, actor, target, detail, amount, _audience = events.T
         rounds = np.cumsum(kind == Happening.ROUND) - 1  # numbered through the whole batch
         shown = kind == Happening.SHOWN
         identities = np.zeros((rounds[-1] + 1, batch.game.num_seats), np.int64)

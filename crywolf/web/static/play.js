@@ -60,7 +60,7 @@ function drawGoal(goal) {
 }
 
 function promptText() {
-  if (isWaiting) return shown.scene.is_night ? "The town sleeps…" : "The others are playing…";
+  if (isWaiting) return shown.scene.waiting;
   if (latest.is_over) return `${shown.scene.call} ${verdict()}`;
   if (!picked || picked === obviousChoice()) {
     return `${shown.scene.prompt}${picked ? " Click a glowing seat." : ""}`;

@@ -22,6 +22,9 @@ export function prepareSetup(menu, onDeal) {
   const choose = (game) => {
     chosen = game;
     fill(byId("options"), game.options.map(field));
+    const picked = form.elements.against.value;
+    const opponent = (name) => make("option", { value: name, selected: name === picked }, name);
+    fill(form.elements.against, game.opponents.map(opponent));
   };
   const offer = (game, number) =>
     make(
@@ -32,7 +35,6 @@ export function prepareSetup(menu, onDeal) {
       make("span", {}, game.pitch),
     );
   fill(byId("games"), menu.games.map(offer));
-  fill(form.elements.against, menu.opponents.map((name) => make("option", { value: name }, name)));
   choose(menu.games[0]);
   form.onsubmit = (event) => {
     event.preventDefault();

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from crywolf_core.registry import default_policy
 from crywolf_training.config import (
     MAX_GAMES_AN_ITERATION,
     Amount,
@@ -58,6 +59,7 @@ class SB3Config(TrainerConfig):
     @model_validator(mode="after")
     def _sound_rollout(self) -> Self:
         game, decisions = self.make_game(), self.num_envs * self.n_steps
+        self._use_default("league", "opponents", {default_policy(game): 1.0})
         if 4 * decisions * (game.layout.size + game.num_actions) > MAX_ROLLOUT_BYTES:
             limit = MAX_ROLLOUT_BYTES // 2**30
             raise ValueError(

@@ -1,0 +1,39 @@
+"""What sharpens search in Wolf, where the base policy is a network with a sound critic."""
+
+import numpy as np
+
+from crywolf_baselines.neural.policy import NetworkPolicy
+from crywolf_baselines.search import Cutoff
+from crywolf_core import Batch, Policy, View
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.jit.records import Floats
+from wolf_env.knowledge.samples import guess_again, round_numbers
+
+
+class NextRound(Cutoff):
+    """Stops at the viewer's first choice in a later round, and takes the critic's value there.
+
+    Later deals are mostly luck, which would drown the difference between two moves.
+    """
+
+    policy: NetworkPolicy
+    margin = 1.0  # a wrong switch costs less where there is less noise
+
+    @classmethod
+    def suits(cls, policy: Policy) -> bool:
+        return isinstance(policy, NetworkPolicy) and policy.foresees_return
+
+    def prepare(self, samples: Batch, view: View) -> None:
+        guess_again(samples, view.seat, self.policy.act_batch)
+
+    def finish(self, games: Batch, view: View) -> Floats:
+        this_round, values = view.pieces()["round_number"], np.zeros(len(games))
+        while True:
+            players = games.current_players
+            arrived = (players == view.seat) & (round_numbers(games) != this_round)
+            if not len(rows := np.flatnonzero((players != NOBODY) & ~arrived)):
+                break
+            games.step(self.policy.act_batch(games.views(rows)), rows)
+        if len(rows := np.flatnonzero(arrived)):
+            values[rows] = self.policy.values(games.views(rows), games.truth(rows))
+        return values
