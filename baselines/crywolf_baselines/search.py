@@ -9,6 +9,7 @@ from crywolf_core import Batch, Game, Policy, View, Views, load_policy
 from crywolf_core.engine.chance import mix
 from crywolf_core.inputs.checks import shown, whole_number
 from crywolf_core.jit.records import Floats, Ints
+from crywolf_core.lineup import Lineup
 from crywolf_core.registry import PolicySource, default_policy, part_for
 
 CUTOFFS = "crywolf.search_cutoffs"  # an entry-point group: a game's name = a `Cutoff` subclass
@@ -151,9 +152,9 @@ def default_rollouts(game: Game) -> int:
 
 def play_out(games: Batch, policy: Policy) -> None:
     """Finish every game of a batch that does not reset itself, with `policy` in every seat."""
-    policy.reset(np.arange(len(games)))
-    while len(rows := np.flatnonzero(games.current_players >= 0)):
-        games.step(policy.act_batch(games.views(rows)), rows)
+    lineup = Lineup(games, [policy])
+    lineup.reset()
+    lineup.play()
 
 
 def _stages(challengers: int) -> int:

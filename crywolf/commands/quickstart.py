@@ -10,6 +10,7 @@ from crywolf_core import game_names, load_policy
 from crywolf_core.inputs.checks import one_of
 from crywolf_core.inputs.extras import require
 from crywolf_core.inputs.files import unused_path
+from crywolf_core.lineup import Lineup
 
 if TYPE_CHECKING:
     from crywolf_core import Game
@@ -50,10 +51,9 @@ def quickstart(
 
 
 def _one_game(table: "Game", folder: Path) -> str:
-    policy, state = load_policy(folder, table), table.new_state(seed=0)
-    while (seat := state.current_player) is not None:
-        state.apply(policy.act(state.view(seat)))
-    return state.text()
+    batch = table.batch(1, seed=0, autoreset=False, keep_events=True)
+    Lineup(batch, [load_policy(folder, table)]).play()
+    return batch.state(0).text()
 
 
 def _scores(table: "Game", folder: Path, games: int) -> list[str]:

@@ -7,6 +7,7 @@ from crywolf_baselines.search import Cutoff
 from crywolf_core import Batch, Policy, View
 from crywolf_core.engine.world import NOBODY
 from crywolf_core.jit.records import Floats
+from crywolf_core.lineup import Lineup
 from wolf_env.knowledge.samples import guess_again, round_numbers
 
 
@@ -28,12 +29,10 @@ class NextRound(Cutoff):
 
     def finish(self, games: Batch, view: View) -> Floats:
         this_round, values = view.pieces()["round_number"], np.zeros(len(games))
-        while True:
-            players = games.current_players
-            arrived = (players == view.seat) & (round_numbers(games) != this_round)
-            if not len(rows := np.flatnonzero((players != NOBODY) & ~arrived)):
-                break
-            games.step(self.policy.act_batch(games.views(rows)), rows)
-        if len(rows := np.flatnonzero(arrived)):
+        lineup, going = Lineup(games, [self.policy]), np.arange(len(games))
+        while len(going):
+            is_later = round_numbers(games)[going] != this_round
+            going = lineup.step(going[~(is_later & (games.current_players[going] == view.seat))])
+        if len(rows := np.flatnonzero(games.current_players != NOBODY)):
             values[rows] = self.policy.values(games.views(rows), games.truth(rows))
         return values
