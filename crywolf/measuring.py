@@ -13,6 +13,13 @@ Workers = Annotated[
     int | None,
     typer.Option("--workers", min=1, help="Processes; one a core by default. Changes no result."),
 ]
+Converts = Annotated[
+    str,
+    typer.Option(
+        help="When sides are scored: switch gives a converted seat to its new side's policy, "
+        "and stay leaves it with its own."
+    ),
+]
 
 
 @contextlib.contextmanager

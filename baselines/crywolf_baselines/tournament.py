@@ -6,7 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from crywolf_baselines.arena.evaluation import headline_seats, play_roles, roles_in
+from crywolf_baselines.arena.evaluation import (
+    CONVERTS,
+    STAY,
+    SWITCH,
+    headline_seats,
+    play_roles,
+    roles_in,
+)
 from crywolf_baselines.arena.intervals import Estimate
 from crywolf_baselines.arena.ratings import pairwise_wins, ratings
 from crywolf_baselines.arena.referee import (
@@ -22,7 +29,7 @@ from crywolf_baselines.benchmark.markdown import markdown_table
 from crywolf_baselines.benchmark.results import Standing
 from crywolf_baselines.benchmark.strength import standing
 from crywolf_core import Game
-from crywolf_core.inputs.checks import whole_number
+from crywolf_core.inputs.checks import one_of, whole_number
 from crywolf_core.jit.records import Floats
 from crywolf_core.registry import PolicySource
 
@@ -34,7 +41,7 @@ MAX_TALLIES = 10**8  # the bootstrap keeps each mixed table's wins for each pair
 class Tournament(Document):
     KIND = "tournament"
     format: str = "crywolf-tournament"
-    version: int = 1
+    version: int = 2
     game: str
     game_version: int
     options: dict[str, Any]
@@ -42,6 +49,7 @@ class Tournament(Document):
     games: int
     mixed_games: int
     seats: str
+    converts: str = STAY  # as in version 1, which lacks the key
     ratings: dict[str, Estimate]  # best first
     cross_play: dict[str, dict[str, Standing]]  # by policy, then by the opponent whose table it is
 
@@ -52,7 +60,9 @@ class Tournament(Document):
             [name, *(_margin(self.cross_play[name][against].score) for against in names)]
             for name in names
         ]
-        held = "one seat" if self.seats == "one" else "each side in turn"
+        held = (
+            "one seat" if self.seats == "one" else f"each side in turn (converts {self.converts})"
+        )
         return "\n\n".join(
             [
                 f"Ratings at {self.mixed_games:,} mixed tables, with 95% bootstrap intervals:",
@@ -71,21 +81,29 @@ def run_tournament(
     mixed_games: int = 4000,
     seed: int = 0,
     *,
+    converts: str = SWITCH,
     workers: int | None = 1,
     progress: Progress | None = None,
 ) -> Tournament:
-    """Play `games` deals for each cell of the cross-play table, and `mixed_games` for ratings."""
+    """Play `games` deals for each cell of the cross-play table, and `mixed_games` for ratings.
+
+    `converts` is as in `evaluate`. At a mixed table each policy holds single seats, which it keeps.
+    """
     names = distinct_names(policies)
     whole_number("the number of policies", len(names), 2, MAX_POLICIES)
     games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0)
     most = min(MAX_GAMES, MAX_TALLIES // len(names) ** 2)
     mixed_games = whole_number("mixed games", mixed_games, 1, most)
+    converts = one_of("converts", converts, CONVERTS)
     check_policies(policies, game)
     seats = headline_seats(game)
     roles, chunks = roles_in(game, seats), Deals(game, seed, range(games)).chunks()
     mixed = Deals.named(game, seed, "mixed tables", mixed_games)
     groups: list[list[Callable[[], Floats]]] = [
-        [functools.partial(play_roles, deals, policies, against, roles) for deals in chunks]
+        [
+            functools.partial(play_roles, deals, policies, against, roles, converts)
+            for deals in chunks
+        ]
         for against in policies
     ]
     groups.append([functools.partial(_mixed_tables, deals, policies) for deals in mixed.chunks()])
@@ -100,6 +118,7 @@ def run_tournament(
         games=games,
         mixed_games=mixed_games,
         seats=seats,
+        converts=converts,
         ratings=dict(sorted(rated, key=lambda entry: -entry[1].value)),
         cross_play={
             name: {

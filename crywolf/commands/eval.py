@@ -15,7 +15,7 @@ from crywolf.arguments import (
     Seed,
     chosen_game,
 )
-from crywolf.measuring import Workers, running
+from crywolf.measuring import Converts, Workers, running
 
 
 def eval(
@@ -30,6 +30,7 @@ def eval(
         str,
         typer.Option(help="one (rotated), the name of a side, or sides (their mean)."),
     ] = "one",
+    converts: Converts = "switch",
     games: Annotated[int, typer.Option(help="The number of deals.")] = 2000,
     seed: Seed = 0,
     option: GameOptions = None,
@@ -43,15 +44,16 @@ def eval(
     """Score a policy against another, beside par on the same deals."""
     from crywolf_baselines.arena import evaluate
 
-    table = chosen_game(game, players, option)
+    chosen = chosen_game(game, players, option)
     with running("Playing") as progress:
         result = evaluate(
             policy,
-            table,
+            chosen,
             against,
             seats,
             games,
             seed,
+            converts=converts,
             workers=workers,
             progress=progress,
             save_replays=save_replays,
@@ -60,9 +62,10 @@ def eval(
     if as_json:
         print(json.dumps(result.as_dict()))
         return
+    held = "one" if result.seats == "one" else f"{result.seats} (converts {result.converts})"
     print(
-        f"{policy} against {result.against}: {table.name}, {table.num_players} players, "
-        f"seats: {result.seats}, {games:,} deals, seed {seed}"
+        f"{policy} against {result.against}: {chosen.name}, {chosen.num_players} players, "
+        f"seats: {held}, {games:,} deals, seed {seed}"
     )
     print("score   {:.3f}  (95%: {:.3f} to {:.3f})".format(result.score, *result.score_ci95))
     print(f"par     {result.par:.3f}")

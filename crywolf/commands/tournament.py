@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from crywolf.arguments import AsJson, GameName, GameOptions, Players, Seed, chosen_game
-from crywolf.measuring import Workers, running
+from crywolf.measuring import Converts, Workers, running
 
 
 def tournament(
@@ -14,6 +14,7 @@ def tournament(
     players: Players = None,
     games: Annotated[int, typer.Option(help="Deals for each cell of the cross-play table.")] = 1000,
     mixed_games: Annotated[int, typer.Option(help="Mixed tables, for the ratings.")] = 4000,
+    converts: Converts = "switch",
     seed: Seed = 0,
     option: GameOptions = None,
     workers: Workers = None,
@@ -22,9 +23,16 @@ def tournament(
     """Rate policies at mixed tables, and score each at a table of each other."""
     from crywolf_baselines.tournament import run_tournament
 
-    table = chosen_game(game, players, option)
+    chosen = chosen_game(game, players, option)
     with running("Playing") as progress:
         result = run_tournament(
-            policies, table, games, mixed_games, seed, workers=workers, progress=progress
+            policies,
+            chosen,
+            games,
+            mixed_games,
+            seed,
+            converts=converts,
+            workers=workers,
+            progress=progress,
         )
     print(result.model_dump_json() if as_json else result.text())

@@ -51,20 +51,60 @@ def test_one_seat_scores_its_share_of_the_win_as_it_rotates():
     assert result.gain != 0
 
 
-def test_a_side_keeps_the_seats_that_start_on_it_and_scores_when_that_side_wins():
+@pytest.mark.parametrize("converts", ["switch", "stay"])
+def test_a_side_holds_the_seats_that_it_should_and_scores_when_that_side_wins(converts):
     def won(seed, side, policy):
-        held = SALEM.new_state(int(seed)).truth()[:, 0] == (side == "witches")
-        state = played_alone(SALEM, seed, lambda seat: policy if held[seat] else by_count)
+        state = SALEM.new_state(int(seed))
+        start = state.truth()
+        while not state.is_over:
+            seat = state.current_player
+            sides = SALEM.sides_in(state.truth() if converts == "switch" else start)
+            holder = policy if SALEM.sides[sides[seat]] == side else by_count
+            state.apply(holder(state.view(seat)))
         return ("The town wins" if side == "town" else "The witches win") in state.text()
 
     seeds, results = game_seeds(3, 8), {}
     for side in SALEM.sides:
-        results[side] = result = evaluate(by_sum, SALEM, by_count, side, games=8, seed=3)
+        results[side] = result = evaluate(by_sum, SALEM, by_count, side, 8, 3, converts=converts)
         assert result.score == np.mean([won(seed, side, by_sum) for seed in seeds])
         assert result.par == np.mean([won(seed, side, by_count) for seed in seeds])
-    both = evaluate(by_sum, SALEM, by_count, "sides", games=8, seed=3)
+    both = evaluate(by_sum, SALEM, by_count, "sides", 8, 3, converts=converts)
     assert both.score == np.mean([result.score for result in results.values()])
     assert both.par == 0.5
+
+
+@pytest.mark.parametrize(
+    ("seats", "arguments", "plays_converts"),
+    [("town", {}, False), ("town", {"converts": "stay"}, True), ("one", {}, True)],
+)
+def test_a_convert_changes_hands_by_default_but_one_seat_never_does(
+    seats, arguments, plays_converts
+):
+    was_town, converts = set(), set()
+
+    class Recorder(Choosy):
+        def liking(self, views, pieces):
+            was_town.update(views.rows[pieces["is_witch"] == 0])
+            converts.update(was_town & set(views.rows[pieces["is_witch"] == 1]))
+            return 0
+
+    evaluate(Recorder, SALEM, "random", seats, games=40, **arguments)
+    assert bool(converts) == plays_converts
+
+
+def test_a_replay_names_both_holders_of_a_converted_seat(tmp_path):
+    evaluate("random", SALEM, "heuristic", "town", games=10, save_replays=tmp_path)
+    changed = 0
+    for replay in map(Replay.load, tmp_path.iterdir()):
+        first = SALEM.sides_in(SALEM.new_state(replay.seed).truth())
+        last = SALEM.sides_in(replay.to_state().truth())
+        for name, began, ended in zip(replay.players, first, last, strict=True):
+            if name == "random, then heuristic":
+                assert (began, ended) == (0, 1)
+                changed += 1
+            else:
+                assert name == ("random", "heuristic")[began]
+    assert changed
 
 
 @pytest.mark.parametrize("seats", ["one", "sides"])
@@ -193,6 +233,7 @@ def test_malformed_actions_stop_the_run(answer):
     ("arguments", "message"),
     [
         ({"seats": "town"}, "seats"),
+        ({"converts": "swap"}, "converts"),
         ({"games": 0}, "games must be"),
         ({"seed": -1}, "seed must be"),
         ({"workers": 0}, "workers must be"),

@@ -41,7 +41,9 @@ def test_eval_reproduces_each_match(results):
         for match in result.matches:
             game = make_game(name, **match.options)
             seats = headline_seats(game)
-            again = evaluate("random", game, match.against, seats, match.deals, match.seed)
+            again = evaluate(
+                "random", game, match.against, seats, match.deals, match.seed, converts="stay"
+            )
             assert (again.score, again.par) == (match.overall.score.value, match.overall.par)
 
 

@@ -90,7 +90,7 @@ def test_a_measure_without_occasions_is_left_out():
 
 def test_points_by_role_add_up_to_the_seats_points():
     referee = seated(
-        Deals(wolf_env.Game(num_players=4), 0, range(99)), "heuristic", "random", ONE, True
+        Deals(wolf_env.Game(num_players=4), 0, range(99)), "heuristic", "random", ONE, "stay", True
     )
     referee.play()
     tallies, held, measures = Tallies(99), held_seats(referee, ONE), measures_of(WOLF)

@@ -6,7 +6,7 @@ import pytest
 
 import salem_env
 import wolf_env
-from crywolf_baselines import ratings as rating_model
+from crywolf_baselines.arena import ratings as rating_model
 from crywolf_baselines.arena.evaluation import evaluate
 from crywolf_baselines.arena.ratings import pairwise_wins, ratings
 from crywolf_baselines.tournament import Tournament, run_tournament
@@ -78,6 +78,8 @@ def test_too_few_policies_are_refused(policies, message):
         run_tournament(policies, wolf_env.Game())
 
 
-def test_a_stored_tournament_opens():
-    stored = Tournament.load(Path(__file__).parents[1] / "formats" / "tournament-v1.json")
+@pytest.mark.parametrize(("version", "converts"), [(1, "stay"), (2, "switch")])
+def test_a_stored_tournament_opens(version, converts):
+    stored = Tournament.load(Path(__file__).parents[1] / "formats" / f"tournament-v{version}.json")
+    assert stored.converts == converts
     assert list(stored.ratings) == ["heuristic", "random"]

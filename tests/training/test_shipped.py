@@ -9,7 +9,7 @@ from crywolf_training.config import PPOConfig, load_config
 
 @pytest.mark.parametrize("name", game_names())
 def test_the_trained_policy_is_small_and_came_from_its_config(name):
-    path = WEIGHTS / f"{name}_v0_trained.safetensors"
+    path = WEIGHTS / f"{name}_v0_trained-v1.safetensors"
     origin, config = Checkpoint.load(path).origin, load_config(f"{name}_trained")
     assert path.stat().st_size < 2_000_000
     assert PPOConfig(**origin["config"]) == config

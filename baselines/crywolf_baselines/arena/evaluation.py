@@ -27,6 +27,7 @@ from crywolf_core.registry import PolicySource, default_policy, policy_name
 from crywolf_core.replay import Replay
 
 ONE, SIDES = "one", "sides"
+SWITCH, STAY = CONVERTS = "switch", "stay"  # what becomes of a seat that changes sides
 OPPONENT, SUBJECT = 0, 1  # the policies' numbers in a `Referee`
 MAX_GAMES = 100_000_000
 
@@ -48,6 +49,7 @@ class Evaluation:
     par: float
     gain: float
     gain_ci95: tuple[float, float]
+    converts: str = STAY
 
     def as_dict(self) -> dict[str, Any]:
         fields = dataclasses.asdict(self).items()
@@ -62,6 +64,7 @@ def evaluate(
     games: int = 2000,
     seed: int = 0,
     *,
+    converts: str = SWITCH,
     workers: int | None = 1,
     progress: Progress | None = None,
     save_replays: str | os.PathLike[str] | None = None,
@@ -71,13 +74,16 @@ def evaluate(
 
     By default `against` is `heuristic`, or `random` in a game that has no such bot.
     `seats` is "one" (a seat that rotates), one of `game.sides`, or "sides": each side in turn on
-    every deal. `workers` processes (`None`: one a core) share the deals and change no result.
+    every deal. With `converts="switch"`, a seat that changes sides is played from then on by the
+    policy that holds its new side, and with "stay" by its own. One seat never changes hands.
+    `workers` processes (`None`: one a core) share the deals and change no result.
     The policy's games of the first `replays` deals are written to the folder `save_replays`.
     """
     if against is None:
         against = default_policy(game)
     check_policies([policy, against], game)
     seats = one_of("seats", seats, seat_choices(game))
+    converts = one_of("converts", converts, CONVERTS)
     games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0)
     chunks = Deals(game, seed, range(games)).chunks()
     saver = None
@@ -87,7 +93,10 @@ def evaluate(
         )
         Path(save_replays).mkdir(parents=True, exist_ok=True)
     roles = roles_in(game, seats)
-    jobs = [functools.partial(play_roles, each, [policy], against, roles, saver) for each in chunks]
+    jobs = [
+        functools.partial(play_roles, each, [policy], against, roles, converts, saver)
+        for each in chunks
+    ]
     results = run_jobs(jobs, usable_workers(workers, [policy, against]), progress)
     scores, par = np.concatenate(results, axis=2).mean(axis=1)
     score, gain = mean_share(scores), mean_difference(scores - par)
@@ -105,6 +114,7 @@ def evaluate(
         par=float(par.mean()),
         gain=gain.value,
         gain_ci95=(gain.low, gain.high),
+        converts=converts,
     )
 
 
@@ -122,7 +132,7 @@ def roles_in(game: Game, seats: str) -> tuple[str, ...]:
 
 
 def held_seats(referee: Referee, role: str) -> Bools:
-    """The seats of each deal that belong to a role. A side keeps those that start on it."""
+    """The seats of each deal that a role begins with."""
     game = referee.deals.game
     if role == ONE:
         rotated = np.array(referee.deals.numbers) % game.num_players
@@ -141,11 +151,19 @@ def scores_of(referee: Referee, role: str) -> Floats:
 
 
 def seated(
-    deals: Deals, policy: PolicySource, against: PolicySource, role: str, keep_events: bool = False
+    deals: Deals,
+    policy: PolicySource,
+    against: PolicySource,
+    role: str,
+    converts: str,
+    keep_events: bool = False,
 ) -> Referee:
     """The deals, ready to play, with `policy` in the seats of `role`."""
     referee = Referee(deals, [against, policy], keep_events)
     referee.seating[held_seats(referee, role)] = SUBJECT
+    if role != ONE and converts == SWITCH:
+        sides = deals.game.sides
+        referee.lineup.takers[:] = [SUBJECT if side == role else OPPONENT for side in sides]
     return referee
 
 
@@ -154,6 +172,7 @@ def play_roles(
     policies: Sequence[PolicySource],
     against: PolicySource,
     roles: Sequence[str],
+    converts: str,
     saver: Callable[[Referee, str], None] | None = None,
 ) -> Floats:
     """Scores as `[policy, role, deal]`, with par after the last policy."""
@@ -165,7 +184,7 @@ def play_roles(
         if policy == against and not saver:
             continue  # its games would be par's
         for place, role in enumerate(roles):
-            referee = seated(deals, policy, against, role)
+            referee = seated(deals, policy, against, role, converts)
             if saver:
                 saver(referee, role)
             else:
@@ -176,9 +195,13 @@ def play_roles(
 
 def _play_and_save(folder: Path, count: int, referee: Referee, role: str) -> None:
     deals, names, recorder = referee.deals, referee.lineup.names, Recorder(referee.deals)
+    first_holders = referee.seating.copy()
     referee.play(recorder)
     against, policy = map(file_stem, names)
     stem = f"{deals.game.name}-{policy}-vs-{against}-{role}-seed{deals.seed}"
     for row, number in enumerate(range(deals.numbers.start, min(deals.numbers.stop, count))):
-        players = [names[holder] for holder in referee.seating[row]]
+        players = [
+            names[first] if first == last else f"{names[first]}, then {names[last]}"
+            for first, last in zip(first_holders[row], referee.seating[row], strict=True)
+        ]
         Replay.of(recorder.state(row), players).save(folder / f"{stem}-{number:04}.json")

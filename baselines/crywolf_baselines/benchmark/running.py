@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from crywolf_baselines.arena.evaluation import play_roles
+from crywolf_baselines.arena.evaluation import STAY, play_roles
 from crywolf_baselines.arena.referee import Deals, check_policies, distinct_names, usable_workers
 from crywolf_baselines.arena.workers import Progress, run_groups
 from crywolf_baselines.benchmark.results import Result
@@ -63,7 +63,7 @@ def run_benchmark(
     groups = [
         _jobs(study, deals, policy, against) for policy in policies for _, deals, against in studies
     ]
-    groups += [_jobs(play_roles, f.deals, policies, f.against, f.roles) for f in fixtures]
+    groups += [_jobs(play_roles, f.deals, policies, f.against, f.roles, STAY) for f in fixtures]
     outcomes = iter(run_groups(groups, usable_workers(workers, policies), progress))
     concluded = [[conclude(*each, next(outcomes)) for each in studies] for _ in policies]
     scores = [np.concatenate(chunks, axis=2) for chunks in outcomes]

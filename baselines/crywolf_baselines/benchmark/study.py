@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crywolf_baselines.arena.evaluation import ONE, SUBJECT, held_seats, scores_of, seated
+from crywolf_baselines.arena.evaluation import ONE, STAY, SUBJECT, held_seats, scores_of, seated
 from crywolf_baselines.arena.intervals import mean_difference, rate
 from crywolf_baselines.arena.referee import Deals, Referee
 from crywolf_baselines.benchmark import beliefs, observer
@@ -28,12 +28,12 @@ def study(deals: Deals, policy: PolicySource, against: PolicySource) -> Findings
     every = np.arange(len(deals.numbers))
     tallies, par = Tallies(len(every)), Tallies(len(every))
     for role in (ONE, *game.sides):
-        referee = seated(deals, policy, against, role, keep_events=True)
+        referee = seated(deals, policy, against, role, STAY, keep_events=True)
         referee.play(_Watcher(referee, role, tallies))
         measures.tally_games(referee.batch, held_seats(referee, role), tallies)
         for name, bluff in measures.bluffs.items():
             if bluff.role == role and tallies[f"{name} bluffs"].any():
-                honest = seated(deals, policy, against, role)
+                honest = seated(deals, policy, against, role, STAY)
                 honest.play(functools.partial(_make_honest, honest, bluff))
                 earned = scores_of(referee, role) - scores_of(honest, role)
                 tallies.add(f"{name} earned", every, earned)

@@ -1,4 +1,4 @@
-"""The trained policies that come with the package."""
+"""The trained policies that come with the package. A versioned name keeps its weights for ever."""
 
 import functools
 from pathlib import Path
@@ -16,6 +16,8 @@ def load_level(level: str, game: Game, seed: int | None = 0) -> NetworkPolicy:
     return load_checkpoint(path, game, seed)
 
 
-easy = functools.partial(load_level, "easy")
-medium = functools.partial(load_level, "medium")
-trained = functools.partial(load_level, "trained")
+easy_v1 = functools.partial(load_level, "easy-v1")
+medium_v1 = functools.partial(load_level, "medium-v1")
+trained_v1 = functools.partial(load_level, "trained-v1")
+
+easy, medium, trained = easy_v1, medium_v1, trained_v1  # the newest of each
