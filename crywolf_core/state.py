@@ -1,5 +1,6 @@
 """One game in progress."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -29,9 +30,8 @@ class State:
         self.moves: list[tuple[Seat, int]] = []
         self._store = store
         self._step_game = self.game.engine.step_game
-        [record] = store.column()
-        self._returns: Floats = record["tally"]["returns"][: self.game.num_players]
-        self._player = int(record["current_player"])
+        self._returns: Floats = _field(store, "tally", "returns")[: self.game.num_players]
+        self._player = int(_field(store, "current_player")[0])
         observations, masks = store.observe(FIRST_ROW, np.array([self._player]))
         self._observation, self._mask = observations[0], masks[0]
         self._unchecked_steps = 0
@@ -141,6 +141,22 @@ class State:
 
     def _seat(self, seat: object) -> Seat:
         return whole_number("seat", seat, 0, self.game.num_players - 1)
+
+
+def _field(store: Store, *path: str) -> Any:
+    """`store.column(*path)` of a lone game, and quicker: NumPy is slow to view a whole record."""
+    span, kind = _locate(store.game.engine.world, path)
+    return store.memory[0, span].view(kind)
+
+
+@functools.cache
+def _locate(world: Any, path: tuple[str, ...]) -> tuple[slice, Any]:
+    start, kind = 0, world.dtype
+    for name in path:
+        assert kind.fields is not None
+        kind, offset, *_ = kind.fields[name]
+        start += offset
+    return slice(start, start + kind.itemsize), kind.base
 
 
 def _restore(

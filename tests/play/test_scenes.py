@@ -114,3 +114,10 @@ def test_record_video_writes_a_film(tmp_path):
             _, _, is_over, _, info = filmed.step(int(np.argmax(info["action_mask"])))
     (film,) = (tmp_path / "films").glob("*.mp4")
     assert film.stat().st_size > 10_000
+
+
+def test_the_town_sleeps_only_at_night():
+    state = make_game("salem", num_players=5, characters=False).new_state(1, nightfall(1, 2))
+    assert seat_scene(state.view(0)).waiting == "The others are playing…"
+    state.apply("draw")
+    assert seat_scene(state.view(0)).waiting == "The town sleeps…"

@@ -6,6 +6,7 @@ import tomllib
 from pathlib import Path
 
 import gymnasium
+import pettingzoo
 import pytest
 
 from crywolf_core.registry import registered
@@ -32,5 +33,6 @@ def installed(tmp_path_factory):
         yield PROJECT
     registered.cache_clear()
     gymnasium.registry.pop("Thief-v0", None)
+    getattr(pettingzoo, "aec_registry", {}).pop("crywolf/thief-v0", None)  # since 1.27
     for module in [name for name in sys.modules if name.partition(".")[0] == "thief_env"]:
         del sys.modules[module]

@@ -64,13 +64,17 @@ def test_the_aec_env_passes_pettingzoos_test(players):
     import thief_env
 
     env = thief_env.env(num_players=players, observe_beliefs=True, observe_history=4)
+    env.reset(seed=0)
     for number, agent in enumerate(env.possible_agents):
         env.action_space(agent).seed(number)
     api_test(env, num_cycles=50)
 
 
+@pytest.mark.filterwarnings("ignore:the illegal action")  # the checker knows no masks
 def test_the_gymnasium_envs_play_against_random_by_default():
-    check_env(gymnasium.make("thief_env:Thief-v0"), skip_render_check=True)
+    env = gymnasium.make("thief_env:Thief-v0")
+    env.action_space.seed(0)
+    check_env(env, skip_render_check=True)
     rewards = []
     for opponents in ({}, {"opponents": "random"}):
         envs = gymnasium.make_vec("Thief-v0", num_envs=64, **opponents)
