@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from crywolf_core.engine.events import Event, as_events, seen_by
+from crywolf_core.engine.kernels import Engine
 from crywolf_core.engine.loops import REFUSED
 from crywolf_core.engine.store import FIRST_ROW, LOG_HEADROOM, Store
 from crywolf_core.engine.world import NOBODY, World
@@ -145,13 +146,13 @@ class State:
 
 def _field(store: Store, *path: str) -> Any:
     """`store.column(*path)` of a lone game, and quicker: NumPy is slow to view a whole record."""
-    span, kind = _locate(store.game.engine.world, path)
+    span, kind = _locate(store.game.engine, path)
     return store.memory[0, span].view(kind)
 
 
 @functools.cache
-def _locate(world: Any, path: tuple[str, ...]) -> tuple[slice, Any]:
-    start, kind = 0, world.dtype
+def _locate(engine: Engine, path: tuple[str, ...]) -> tuple[slice, Any]:
+    start, kind = 0, engine.world.dtype
     for name in path:
         assert kind.fields is not None
         kind, offset, *_ = kind.fields[name]

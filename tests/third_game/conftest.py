@@ -1,6 +1,7 @@
 """Installs the game in `thief/` for the tests of one module, and takes it away again."""
 
 import configparser
+import os
 import sys
 import tomllib
 from pathlib import Path
@@ -29,6 +30,7 @@ def installed(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(site)
         patch.syspath_prepend(PROJECT)
+        patch.setenv("PYTHONPATH", f"{site}{os.pathsep}{PROJECT}", prepend=os.pathsep)
         registered.cache_clear()
         yield PROJECT
     registered.cache_clear()

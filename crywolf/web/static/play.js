@@ -147,7 +147,7 @@ async function playBack(progress) {
   shown = { scene: progress.scene, lines: progress.log.length, news: progress.log };
   [isWaiting, picked] = [false, obviousChoice()];
   draw();
-  if (progress.is_over) return showRecap();
+  if (progress.is_over) return progress.scene.recap && showRecap();
   if (!dialogs.isOpen()) byId("prompt").focus({ preventScroll: true });
   turnHourglass(Number(address().get("hourglass")), () => move(null));
 }

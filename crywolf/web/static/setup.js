@@ -18,11 +18,11 @@ function valueOf(control, { allowed }) {
 /** Fill the form from the server's menu. `onDeal` gets the game wanted and the hourglass's seconds. */
 export function prepareSetup(menu, onDeal) {
   const form = byId("setup");
-  let chosen;
+  let chosen, picked;
+  form.elements.against.onchange = (event) => (picked = event.target.value);
   const choose = (game) => {
     chosen = game;
     fill(byId("options"), game.options.map(field));
-    const picked = form.elements.against.value;
     const opponent = (name) => make("option", { value: name, selected: name === picked }, name);
     fill(form.elements.against, game.opponents.map(opponent));
   };
