@@ -1,28 +1,25 @@
-"""Salem's action numbers, and which are legal."""
+"""Salem's action numbers. Which are legal is in `rules/legal.py`."""
 
-from crywolf_core.engine.world import NOBODY, seat_after
-from crywolf_core.jit.bits import filled_places, write_flags
+from collections.abc import Sequence
+
+import numpy as np
+
+from crywolf_core.jit.bits import write_flags
 from crywolf_core.jit.compiler import Code, inlined_kernel, kernel
 from crywolf_core.jit.primitives import reader
-from crywolf_core.jit.records import Mask, Record, Seat, field
+from crywolf_core.jit.records import Mask, Record, field
 from salem_env.cards import (
-    CARDS,
+    BLACK,
+    BLUE,
     CHARACTERS,
-    FIRST_BLUE,
-    FRONT_CARDS,
     HAND_CARDS,
-    RED_CARDS,
+    RED,
     TRYALS,
     Card,
     Character,
     Statement,
     Tryal,
 )
-from salem_env.rules.abilities import can_use
-from salem_env.rules.deck import unplaced
-from salem_env.rules.hands import CARD_AT
-from salem_env.rules.steps import top
-from salem_env.state import MAX_HAND, Decision, Player, SalemMind, SalemTable
 
 
 class Plain(Code):
@@ -38,7 +35,7 @@ class Plain(Code):
     CONFESS = KEEP + CHARACTERS
     REVEAL = CONFESS + TRYALS
     REMOVE = REVEAL + TRYALS
-    TAKE = REMOVE + FRONT_CARDS - FIRST_BLUE
+    TAKE = REMOVE + len(BLUE)
     PLACE = TAKE + HAND_CARDS
 
 
@@ -53,22 +50,40 @@ class Aimed(Code):
     SAY = HAND_CARDS + 4
 
 
-_CARDS = [card.label for card in Card]
+# What each block chooses among. The chosen card, character or statement is an action's subject.
+_HELD = [card for card in Card if card not in BLACK]
+_PLAIN_SUBJECTS: dict[Plain, Sequence[Code]] = {
+    Plain.KEEP: [character for character in Character if character != Character.NONE],
+    Plain.CONFESS: list(Tryal),
+    Plain.REVEAL: list(Tryal),
+    Plain.REMOVE: [Card(card) for card in BLUE],
+    Plain.TAKE: _HELD,
+    Plain.PLACE: list(Card),
+}
+_AIMED_SUBJECTS: dict[Aimed, Sequence[Code]] = {Aimed.PLAY: _HELD, Aimed.SAY: list(Statement)}
+
 PLAIN_NAMES = (
     *("draw", "end", "pass", "salvage", "reorder", "confess free"),
-    *(f"keep {character.label}" for character in Character if character),
-    *(f"confess {tryal.label}" for tryal in Tryal),
-    *(f"reveal {tryal.label}" for tryal in Tryal),
-    *(f"remove {card}" for card in _CARDS[FIRST_BLUE:FRONT_CARDS]),
-    *(f"take {card}" for card in _CARDS[:HAND_CARDS]),
-    *(f"place {card}" for card in _CARDS),
+    *(f"{kind.label} {each.label}" for kind, among in _PLAIN_SUBJECTS.items() for each in among),
 )
 AIMED_NAMES = (
-    *(f"play {card} {{}}" for card in _CARDS[:HAND_CARDS]),
+    *(f"play {card.label} {{}}" for card in _HELD),
     *("play alibi_as_witness {}", "to {}", "point {}", "protect {}"),
     *(f"say {statement.label} {{}}" for statement in Statement),
 )
 PLAIN, AIMED = len(PLAIN_NAMES), len(AIMED_NAMES)
+
+# By number, the kind and the subject; and back.
+_PLAIN_PARTS = np.array([(kind, each) for kind in Plain for each in _PLAIN_SUBJECTS.get(kind, [0])])
+_AIMED_PARTS = np.array([(kind, each) for kind in Aimed for each in _AIMED_SUBJECTS.get(kind, [0])])
+_PLAIN_NUMBERS = np.zeros(_PLAIN_PARTS.max(axis=0) + 1, np.uint8)
+_PLAIN_NUMBERS[tuple(_PLAIN_PARTS.T)] = range(PLAIN)
+
+# Sets of aimed actions, as bits. A turn's mask is built of them, which is quicker than branching.
+RED_PLAYS = sum(1 << Aimed.PLAY + int(card) for card in RED)
+CURSE_PLAY = 1 << Aimed.PLAY + Card.CURSE
+ALIBI_AS_WITNESS = 1 << Aimed.ALIBI_AS_WITNESS
+STATEMENTS = sum(1 << Aimed.SAY + statement for statement in Statement)
 
 
 class _Block(Record):
@@ -78,100 +93,49 @@ class _Block(Record):
 
 
 _block_at = reader(_Block)
-_RED_PLAYS, _CURSE_PLAY = (1 << RED_CARDS) - 1 << Aimed.PLAY, 1 << Aimed.PLAY + Card.CURSE
-_STATEMENTS = (1 << len(Statement)) - 1 << Aimed.SAY
 
 
 @kernel
-def aimed_at(row: int, kind: int) -> int:
-    """The number of an action aimed at the seat `row` places up from the actor."""
-    return PLAIN + row * AIMED + kind
+def plain_action(kind: int, subject: int) -> int:
+    return int(_PLAIN_NUMBERS[kind, subject])
 
 
 @kernel
-def mark_legal(table: SalemTable, mind: SalemMind, seat: Seat, mask: Mask) -> None:
-    decision, other = mind.decision, top(table).other
-    if decision == Decision.TURN:
-        _mark_turn(table, mind, seat, mask)
-    elif decision == Decision.LAST_WORDS:
-        mask[Plain.PASS] = 1
-        _mark_statements(table, seat, mask)
-    elif decision == Decision.POINT:
-        _mark_living(table, seat, Aimed.POINT, 0, NOBODY, mask)
-    elif decision == Decision.PROTECT:
-        _mark_living(table, seat, Aimed.PROTECT, 1, NOBODY, mask)
-    elif decision == Decision.SCAPEGOAT_TO or decision == Decision.ROBBERY_TO:
-        _mark_living(table, seat, Aimed.TO, 1, other, mask)
-    elif decision == Decision.CONFESS:
-        mask[Plain.PASS] = 1
-        mask[Plain.CONFESS_FREE] = can_use(table, seat, Character.WILLIAM_PHIPS)
-        _mark_tryals(mind, Plain.CONFESS, mask)
-    elif decision == Decision.REVEAL:
-        _mark_tryals(mind, Plain.REVEAL, mask)
-    elif decision == Decision.KEEP:
-        for character in mind.offered:
-            mask[Plain.KEEP + character - 1] = 1
-    elif decision == Decision.CURSE:
-        _mark_blue_cards(table.players[other], Plain.REMOVE - FIRST_BLUE, mask)
-    elif decision == Decision.PLACE:
-        mask[Plain.END] = 1
-        for card in range(CARDS):
-            mask[Plain.PLACE + card] = unplaced(mind, card) > 0
-    elif decision == Decision.SHARE:
-        _mark_blue_cards(table.players[other], Plain.TAKE, mask)
-        for place in range(MAX_HAND):
-            if mind.tracking.holders[place] == other + 1:
-                mask[Plain.TAKE + CARD_AT[place]] = 1
-    else:
-        mask[Plain.END] = decision == Decision.SALVAGE_AGAIN
-        for card in range(HAND_CARDS):
-            mask[Plain.TAKE + card] = table.summary.discard[card] > 0
+def aimed_at(places: int, kind: int) -> int:
+    """The number of an action aimed at the seat `places` up from the actor."""
+    return PLAIN + places * AIMED + kind
+
+
+@kernel
+def is_aimed(action: int) -> bool:
+    return action >= PLAIN
+
+
+@kernel
+def read_plain(action: int) -> tuple[int, int]:
+    """Its `Plain` kind and its subject."""
+    return int(_PLAIN_PARTS[action, 0]), int(_PLAIN_PARTS[action, 1])
+
+
+@kernel
+def read_aimed(action: int) -> tuple[int, int, int]:
+    """Its `Aimed` kind, its subject, and how many places up from the actor its target sits."""
+    places, number = divmod(action - PLAIN, AIMED)
+    return int(_AIMED_PARTS[number, 0]), int(_AIMED_PARTS[number, 1]), places
+
+
+@kernel
+def plays_of(cards: int) -> int:
+    """The set of the plays of a set of cards."""
+    return cards << Aimed.PLAY
+
+
+@kernel
+def only_if(condition: bool, actions: int) -> int:
+    return actions * int(condition)
 
 
 @inlined_kernel
-def _mark_turn(table: SalemTable, mind: SalemMind, seat: Seat, mask: Mask) -> None:
-    """It works in bits, since who lives, who has Piety and what is in hand cannot be foreseen."""
-    summary, seats = table.summary, int(table.num_players)
-    mask[Plain.END], mask[Plain.DRAW] = summary.has_played, 1 - summary.has_played
-    if can_use(table, seat, Character.TITUBA):
-        mask[Plain.REORDER] = not summary.has_played
-    if can_use(table, seat, Character.SAMUEL_PARRIS) and not summary.has_played:
-        mask[Plain.SALVAGE] = filled_places(summary.discard) & (1 << HAND_CARDS) - 1 != 0
-    may_speak = int(summary.talk) & ~int(summary.has_spoken | summary.has_played)
-    usual = filled_places(mind.hand) << Aimed.PLAY | _STATEMENTS * may_speak
-    if can_use(table, seat, Character.WILL_GRIGGS) and mind.hand[Card.ALIBI]:
-        usual |= 1 << Aimed.ALIBI_AS_WITNESS
-    mask[aimed_at(0, Aimed.SAY + Statement.CONSTABLE)] = may_speak
-    for row in range(1, seats):
-        target = table.players[seat_after(seat, row, seats)]
-        barred = _RED_PLAYS * int(target.front[Card.PIETY] > 0)
-        barred |= _CURSE_PLAY * int(filled_places(target.front) >> FIRST_BLUE == 0)
-        write_flags(_block_at(mask, aimed_at(row, 0)).legal, (usual & ~barred) * int(target.alive))
-
-
-@kernel
-def _mark_statements(table: SalemTable, seat: Seat, mask: Mask) -> None:
-    _mark_living(table, seat, Aimed.SAY + Statement.SUSPECT, 1, NOBODY, mask)
-    _mark_living(table, seat, Aimed.SAY + Statement.TRUST, 1, NOBODY, mask)
-    _mark_living(table, seat, Aimed.SAY + Statement.CONSTABLE, 0, NOBODY, mask)
-
-
-@kernel
-def _mark_living(
-    table: SalemTable, seat: Seat, kind: int, first_row: int, but: Seat, mask: Mask
-) -> None:
-    for row in range(first_row, table.num_players):
-        target = seat_after(seat, row, table.num_players)
-        mask[aimed_at(row, kind)] = table.players[target].alive == 1 and target != but
-
-
-@kernel
-def _mark_tryals(mind: SalemMind, block: int, mask: Mask) -> None:
-    for tryal in range(TRYALS):
-        mask[block + tryal] = mind.tryals[tryal] > 0
-
-
-@kernel
-def _mark_blue_cards(player: Player, block: int, mask: Mask) -> None:
-    for card in range(FIRST_BLUE, FRONT_CARDS):
-        mask[block + card] = player.front[card] > 0
+def allow_at(mask: Mask, places: int, actions: int) -> None:
+    """Make a set of actions the legal ones at the seat `places` up from the actor."""
+    write_flags(_block_at(mask, aimed_at(places, 0)).legal, actions)

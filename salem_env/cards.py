@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from crywolf_core.jit.compiler import Code, kernel
+from crywolf_core.jit.bits import filled_places
+from crywolf_core.jit.compiler import Code, inlined_kernel, kernel
+from crywolf_core.jit.records import Ints
 
 
 class Card(Code):
-    """Red cards first, then the rest that can lie in front of a player, and black ones last."""
+    """The numbers are published. A count by card stops after the last card that can be in it."""
 
     ACCUSATION = 0
     EVIDENCE = 1
@@ -62,10 +64,20 @@ class Statement(Code):
 
 
 CARDS, TRYALS, CHARACTERS = len(Card), len(Tryal), len(Character) - 1
-RED_CARDS = Card.WITNESS + 1
-FRONT_CARDS = Card.BLACK_CAT + 1
-HAND_CARDS = Card.CURSE + 1
-FIRST_BLUE = int(Card.MATCHMAKER)
+
+RED = np.array([Card.ACCUSATION, Card.EVIDENCE, Card.WITNESS])
+BLUE = np.array([Card.MATCHMAKER, Card.PIETY, Card.ASYLUM, Card.BLACK_CAT])
+BLACK = np.array([Card.CONSPIRACY, Card.NIGHT])
+RED_AND_STOCKS = np.append(RED, Card.STOCKS)
+# The order in which a deck is stacked before it is shuffled, from the bottom.
+NIGHT_FIRST = np.array([Card.NIGHT, *(card for card in reversed(Card) if card != Card.NIGHT)])
+
+# The lengths of counts by card: of red cards, of the cards in front of a player, and of a hand.
+RED_CARDS = len(RED)
+FRONT_CARDS = len(RED_AND_STOCKS) + len(BLUE)
+HAND_CARDS = CARDS - len(BLACK)
+
+_RED_BITS, _BLUE_BITS, _BLACK_BITS = (int((1 << cards).sum()) for cards in (RED, BLUE, BLACK))
 
 COPIES = np.array([35, 5, 1, 3, 2, 1, 1, 1, 3, 2, 1, 1, 1, 1, 1], np.int8)
 DECK_SIZE = int(COPIES.sum())
@@ -79,7 +91,7 @@ DISGUISED_ALIBIS = {Card.EVIDENCE: "alibi_as_evidence", Card.WITNESS: "alibi_as_
 # By the number of players.
 TRYALS_EACH = np.array([0, 0, 0, 0, 5, 5, 5, 5, 4, 4, 3, 3, 3])
 WITCH_CARDS = np.array([0, 0, 0, 0, 1, 1, 2, 2, 2, 2, 2, 2, 2])
-MAX_ROW = 5
+MAX_TRYALS_EACH = 5
 MAX_WITCH_CARDS = 3
 MAX_TRYAL_CARDS = 36
 MOST_PLAYERS_IN_A_DRAFT = 7
@@ -92,8 +104,33 @@ USES[Character.WILL_GRIGGS] = 7
 
 
 @kernel
+def is_red(card: int) -> bool:
+    return _RED_BITS >> int(card) & 1 == 1
+
+
+@kernel
 def is_blue(card: int) -> bool:
-    return FIRST_BLUE <= card < FRONT_CARDS
+    return _BLUE_BITS >> int(card) & 1 == 1
+
+
+@kernel
+def is_black(card: int) -> bool:
+    return _BLACK_BITS >> int(card) & 1 == 1
+
+
+@kernel
+def stays_in_front(card: int) -> bool:
+    return is_red(card) or is_blue(card) or card == Card.STOCKS
+
+
+@inlined_kernel
+def any_blue(counts: Ints) -> bool:
+    return filled_places(counts) & _BLUE_BITS != 0
+
+
+@inlined_kernel
+def any_but_black(counts: Ints) -> bool:
+    return filled_places(counts) & ~_BLACK_BITS != 0
 
 
 @kernel

@@ -54,7 +54,7 @@ class Game(crywolf_core.Game):
         table.summary.witch_cards = witch_cards = WITCH_CARDS[players] + options.extra_witch
         table.summary.constable_card = 1
         table.first_tryals[:] = TRYALS_EACH[players] * players - witch_cards - 1, witch_cards, 1
-        table.first_rows[:players] = TRYALS_EACH[players]
+        table.first_face_down[:players] = TRYALS_EACH[players]
         table.turn = table.victim = table.estate_of = table.reorderer = NOBODY
         table.living = (1 << players) - 1
         for seat in range(players):

@@ -6,9 +6,8 @@ from crywolf_core.jit.bits import filled_places, lowest_bit
 from crywolf_core.jit.compiler import inlined_kernel, kernel
 from crywolf_core.jit.primitives import clear_record, copy_record, reader
 from crywolf_core.jit.records import Bytes, Ints, Record, Seat, feature, field
+from salem_env.bookkeeping.tracking import CARD_AT, black_card_range
 from salem_env.cards import CARDS, CHARACTERS, DECK_SIZE, HAND_CARDS, TRYALS, Card
-from salem_env.rules.deck import black_card_range
-from salem_env.rules.hands import CARD_AT
 from salem_env.rules.steps import top
 from salem_env.state import (
     HAND_COPIES,
@@ -80,8 +79,8 @@ def table_part(observation: Bytes) -> TablePart:
 
 
 @kernel
-def seat_part(observation: Bytes, row: int) -> SeatPart:
-    return _seat_at(observation, TABLE_SIZE + row * SEAT_SIZE)
+def seat_part(observation: Bytes, places: int) -> SeatPart:
+    return _seat_at(observation, TABLE_SIZE + places * SEAT_SIZE)
 
 
 @kernel
@@ -96,8 +95,8 @@ def encode(table: SalemTable, mind: SalemMind, observer: Seat, observation: Byte
     pairs_start = TABLE_SIZE + seats * SEAT_SIZE
     write_pairs(observation, pairs_start, table.pairs, PAIR_SIZE, int(observer), seats)
     _encode_table(table, mind, observer, table_part(observation))
-    for row in range(seats):
-        seat, part = seat_after(observer, row, seats), seat_part(observation, row)
+    for places in range(seats):
+        seat, part = seat_after(observer, places, seats), seat_part(observation, places)
         clear_record(part)
         copy_record(part.player, table.players[seat])
         part.has_turn = seat == table.turn
@@ -128,8 +127,13 @@ def _pending_target(table: SalemTable) -> Seat:
     if table.is_over:
         return NOBODY
     step = top(table)
-    aimed = Decision.SCAPEGOAT_TO <= step.kind <= Decision.CURSE or step.kind == Decision.SHARE
-    return int(step.other) if aimed else NOBODY
+    aimed = int(step.kind) in (
+        Decision.SCAPEGOAT_TO,
+        Decision.ROBBERY_TO,
+        Decision.CURSE,
+        Decision.SHARE,
+    )
+    return int(step.target_or_count) if aimed else NOBODY
 
 
 @inlined_kernel
@@ -140,8 +144,8 @@ def _encode_hands(mind: SalemMind, observer: Seat, seats: int, observation: Byte
     known = filled_places(mind.tracking.holders)
     while known:
         place, known = lowest_bit(known), known & known - 1
-        row = places_after(observer, mind.tracking.holders[place] - 1, seats)
-        seat_part(observation, row).hand[CARD_AT[place]] += 1
+        places = places_after(observer, mind.tracking.holders[place] - 1, seats)
+        seat_part(observation, places).hand[CARD_AT[place]] += 1
 
 
 @inlined_kernel
@@ -152,7 +156,7 @@ def _encode_table(table: SalemTable, mind: SalemMind, observer: Seat, part: Tabl
     if mind.decision != IDLE:
         part.decision[mind.decision - 1] = 1
     if not table.is_over and top(table).kind == Decision.LAST_WORDS:
-        part.words_left = top(table).other
+        part.words_left = top(table).target_or_count
     part.turns_left = min(table.turns_left, TURNS_SHOWN)
     if table.phase == Phase.DRAFT:
         for character in mind.offered:

@@ -48,7 +48,7 @@ def write_position(
         for seat in list_of("witches", given.get("witches", []))
     }
     witches |= {seat for seat in range(players) if world.minds[seat].first_tryals[Tryal.WITCH]}
-    living = {seat for seat in range(players) if table.first_rows[seat]}
+    living = {seat for seat in range(players) if table.first_face_down[seat]}
     if not table.first_tryals[Tryal.WITCH]:
         raise ValueError("tryals has no Witch card, so the town has already won")
     if living <= witches:
@@ -74,7 +74,7 @@ def _write_characters(world: SalemWorld, names: object) -> None:
     if names is None:
         shuffle_characters(world)
         for seat in range(players * world.table.deals_characters):
-            world.minds[seat].kept = world.deck[seat]
+            world.minds[seat].kept = world.character_pile[seat]
         return
     taken = set()
     for seat, name in enumerate(list_of("characters", names, players)):
@@ -86,18 +86,18 @@ def _write_characters(world: SalemWorld, names: object) -> None:
             world.minds[seat].kept = Character[known.upper()]
 
 
-def _write_tryals(world: SalemWorld, rows: object) -> None:
+def _write_tryals(world: SalemWorld, lists: object) -> None:
     table = world.table
-    if rows is None:
+    if lists is None:
         shuffle_tryals(world)
         deal_tryals(world)
         return
-    longest, total = int(table.first_rows[0]), np.zeros(len(Tryal), np.int64)
-    for seat, row in enumerate(list_of("tryals", rows, int(table.num_players))):
-        names = _names(f"tryals[{seat}]", row, _TRYALS)
-        if len(names) > longest:
-            raise ValueError(f"tryals[{seat}] has {len(names)} cards; a row has at most {longest}")
-        table.first_rows[seat] = len(names)
+    most, total = int(table.first_face_down[0]), np.zeros(len(Tryal), np.int64)
+    for seat, listed in enumerate(list_of("tryals", lists, int(table.num_players))):
+        names = _names(f"tryals[{seat}]", listed, _TRYALS)
+        if len(names) > most:
+            raise ValueError(f"tryals[{seat}] has {len(names)} cards; a seat has at most {most}")
+        table.first_face_down[seat] = len(names)
         world.minds[seat].first_tryals[:] = [names.count(name) for name in _TRYALS]
         total += world.minds[seat].first_tryals
     for name, count, copies in zip(_TRYALS, total, table.first_tryals, strict=True):
@@ -151,24 +151,24 @@ def _write_front(player: Player, names: list[str], seat: int) -> None:
 def _by_seat(
     key: str, given: dict[str, Any], players: int, allowed: list[str], living: set[int]
 ) -> list[list[str]]:
-    rows = list_of(key, given.get(key, [[]] * players), players)
-    cards = [_cards(f"{key}[{seat}]", row, allowed) for seat, row in enumerate(rows)]
-    for seat, row in enumerate(cards):
-        if row and seat not in living:
+    lists = list_of(key, given.get(key, [[]] * players), players)
+    cards = [_cards(f"{key}[{seat}]", listed, allowed) for seat, listed in enumerate(lists)]
+    for seat, listed in enumerate(cards):
+        if listed and seat not in living:
             raise ValueError(f"{key}[{seat}] has cards, but seat {seat} is dead")
     return cards
 
 
-def _cards(what: str, row: object, allowed: Collection[str]) -> list[str]:
-    names = _names(what, row, _EVERY_NAME)
+def _cards(what: str, listed: object, allowed: Collection[str]) -> list[str]:
+    names = _names(what, listed, _EVERY_NAME)
     for name in names:
         if name not in allowed:
             raise ValueError(f"{what}: {name} can never lie there")
     return names
 
 
-def _names(what: str, row: object, known: Collection[str]) -> list[str]:
-    return [one_of(what, name, known) for name in list_of(what, row)]
+def _names(what: str, listed: object, known: Collection[str]) -> list[str]:
+    return [one_of(what, name, known) for name in list_of(what, listed)]
 
 
 def read_position(world: SalemWorld, _events: list[Event]) -> dict[str, Any]:

@@ -16,8 +16,8 @@ from salem_env.cards import (
     DECK_SIZE,
     FRONT_CARDS,
     HAND_CARDS,
-    MAX_ROW,
     MAX_TRYAL_CARDS,
+    MAX_TRYALS_EACH,
     MAX_WITCH_CARDS,
     RED_CARDS,
     TRYALS,
@@ -69,7 +69,7 @@ class Task(Code):
     FIRST_OF_TWO = 21
     REVEAL_DEFENDANT = 22
     REBECCA_DRAWS = 23
-    CHECK_MARTHA = 24
+    TRY_MARTHA = 24
     CLEAR_ESTATE = 25
     CHECK_TWO_LEFT = 26
     BEGIN_CONSPIRACY = 27
@@ -89,7 +89,7 @@ class Chance(Code):
 
 
 class Deed(Code):
-    """What one player can do to another. The last three follow the order of `Statement`."""
+    """What one player can do to another."""
 
     ACCUSED = 0
     HELPED = 1
@@ -100,13 +100,13 @@ class Deed(Code):
 
 
 class Clue(Code):
-    """The public facts about Tryal cards. The first three add a `Tryal` or an `Allegiance`."""
+    """The public facts about Tryal cards."""
 
-    DRAWN = 0  # revealed by an even draw
-    SHOWN = 3  # revealed by choice, or by a death
-    DIED = 6
-    CONSPIRACY = 9
-    MEETING = 10  # the witches meet; its seat is who then got the gavel
+    DRAWN = 0  # a card is revealed by an even draw
+    SHOWN = 1  # a card is revealed by choice, or by a death
+    DIED = 2
+    CONSPIRACY = 3
+    MEETING = 4  # the witches meet; its seat is who then got the gavel
 
 
 DEEDS = len(Deed)
@@ -115,12 +115,13 @@ DEEDS = len(Deed)
 class Step(Record):
     kind: int = field()
     seat: Seat = field()
-    other: int = field()  # a second seat, or a count
+    target_or_count: int = field()
 
 
 class TrailEntry(Record):
     clue: int = field()
     seat: Seat = field()
+    detail: int = field()  # the `Tryal` revealed, or the `Allegiance` that a death shows
 
 
 class Summary(Record):
@@ -151,9 +152,9 @@ class Player(Record):
     alibis: Ints = feature("how many of each red card there are Alibis", RED_CARDS, high=3)
     points: int = feature("its accusation points", high=MAX_COUNT)
     threshold: int = feature("the points at which it is tried", high=8)
-    face_down: int = feature("its face-down Tryal cards", high=MAX_ROW)
+    face_down: int = feature("its face-down Tryal cards", high=MAX_TRYALS_EACH)
     revealed: Ints = feature("its revealed Tryal cards, by kind", TRYALS, high=(5, 3, 1))
-    revealed_lately: int = feature("those revealed since the last Conspiracy", high=MAX_ROW)
+    revealed_lately: int = feature("those revealed since the last Conspiracy", high=MAX_TRYALS_EACH)
     shown_witch: int = feature("everyone knows that it is a witch")
     shown_town: int = feature("everyone knows that it ended in the town")
     cat_at_dawn: int = feature("the witches gave it the Black Cat")
@@ -211,7 +212,7 @@ class SalemTable(Table):
     pairs: Any = field(MAX_PLAYERS, MAX_PLAYERS, kind=PairPart)  # [actor, target]
     own_uses: Ints = field(MAX_PLAYERS)
     marthas_uses: Ints = field(CHARACTERS + 1)
-    first_rows: Ints = field(MAX_PLAYERS)
+    first_face_down: Ints = field(MAX_PLAYERS)
     first_tryals: Ints = field(TRYALS)
     trail_length: int = field(kind=np.int16)
     trail: Sequence[TrailEntry] = field(
@@ -246,6 +247,8 @@ class SalemWorld(World):
     witches: int = field(kind=np.int16)
     victim: Seat = field()
     estate: Ints = field(HAND_CARDS)
-    pile: Ints = field(MAX_TRYAL_CARDS)  # the Tryal cards as they are to be dealt; then scratch
+    tryal_pile: Ints = field(MAX_TRYAL_CARDS)  # as they are to be dealt
     table: SalemTable = field(kind=SalemTable)
     minds: Sequence[SalemMind] = field(MAX_PLAYERS, kind=SalemMind)
+    character_pile: Ints = field(CHARACTERS)  # as they are to be dealt
+    passing: Ints = field(MAX_PLAYERS)  # the Tryal card that each seat loses in a Conspiracy

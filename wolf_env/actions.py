@@ -1,10 +1,7 @@
-"""Wolf's action numbers, and which are legal."""
+"""Wolf's action numbers. Which are legal is in `rules/legal.py`."""
 
-from crywolf_core.engine.world import seat_after
 from crywolf_core.jit.compiler import Code, kernel
-from crywolf_core.jit.records import Mask, Seat
-from wolf_env.cards import QUESTIONS, Question
-from wolf_env.state import Decision, WolfMind, WolfTable
+from wolf_env.cards import Question
 
 
 class Plain(Code):
@@ -27,28 +24,18 @@ PLAIN, AIMED = len(PLAIN_NAMES), len(AIMED_NAMES)
 
 
 @kernel
-def aimed_at(row: int, kind: int) -> int:
-    """The number of an action aimed at the seat `row` places up from the actor."""
-    return PLAIN + row * AIMED + kind
+def aimed_at(places: int, kind: int) -> int:
+    """The number of an action aimed at the seat `places` up from the actor."""
+    return PLAIN + places * AIMED + kind
 
 
 @kernel
-def mark_legal(table: WolfTable, mind: WolfMind, seat: Seat, mask: Mask) -> None:
-    if mind.decision == Decision.TURN:
-        _mark_turn(table, mind, seat, mask)
-        return
-    mask[Plain.NAME_NOBODY] = 1
-    mask[Plain.ABSTAIN] = mind.decision == Decision.FIRST_NAME and not table.players[seat].declared
-    for row in range(1, table.num_seats):
-        mask[aimed_at(row, Aimed.NAME)] = seat_after(seat, row, table.num_seats) != mind.guess[0]
+def read_aimed(action: int) -> tuple[int, int, int]:
+    """Its `Aimed` kind, its question, and how many places up from the actor its target sits."""
+    places, number = divmod(action - PLAIN, AIMED)
+    return min(number, Aimed.ASK), number - Aimed.ASK, places
 
 
 @kernel
-def _mark_turn(table: WolfTable, mind: WolfMind, seat: Seat, mask: Mask) -> None:
-    player = table.players[seat]
-    mask[Plain.DECLARE] = player.turns >= table.summary.min_turns and not player.barred
-    for row in range(1, table.num_seats):
-        mask[aimed_at(row, Aimed.LOOK)] = 1
-        if not table.players[seat_after(seat, row, table.num_seats)].is_dummy:
-            for question in range(QUESTIONS):
-                mask[aimed_at(row, Aimed.ASK + question)] = mind.questions[question] > 0
+def is_aimed(action: int) -> bool:
+    return action >= PLAIN

@@ -6,8 +6,6 @@ from crywolf_core.jit.compiler import Code, kernel
 
 
 class Character(Code):
-    """In rising order of value."""
-
     SHEEP = 0
     DOG = 1
     HUNTER = 2
@@ -70,6 +68,15 @@ CHARACTER_OF = np.array(_characters)
 CARD_NAMES: tuple[tuple[str, ...], ...] = (_basic_names, _advanced_names)  # [advanced][card]
 APPEARANCE = np.array([_basic_looks, _advanced_looks])  # [advanced, card]
 
+RISING_VALUE = (
+    Character.SHEEP,
+    Character.DOG,
+    Character.HUNTER,
+    Character.SHEPHERD,
+    Character.WOLF,
+)
+_VALUE_OF = np.array([RISING_VALUE.index(character) for character in _characters])  # by card
+
 # Each character's first and second target.
 TARGETS = np.array(
     [
@@ -94,7 +101,7 @@ DECKS[1, 5:, Card.DISGUISED_SHEEP] += 1
 @kernel
 def identity_of(first: int, second: int) -> int:
     """The character of the higher of two cards."""
-    return int(max(CHARACTER_OF[first], CHARACTER_OF[second]))
+    return int(CHARACTER_OF[first if _VALUE_OF[first] > _VALUE_OF[second] else second])
 
 
 @kernel
@@ -109,12 +116,15 @@ def answer(question: int, first: int, second: int) -> bool:
     """The true answer of a seat that holds the two cards."""
     identity = identity_of(first, second)
     if question == Question.WOLF_HUNTER_SHEPHERD:
-        return identity >= Character.HUNTER
+        return identity in (Character.WOLF, Character.HUNTER, Character.SHEPHERD)
     if question == Question.SHEEP_HUNTER_SHEPHERD:
-        return identity != Character.WOLF and identity != Character.DOG
-    wanted = Character.SHEEP
-    if question == Question.HAS_DOG:
+        return identity in (Character.SHEEP, Character.HUNTER, Character.SHEPHERD)
+    if question == Question.HAS_SHEEP:
+        wanted = Character.SHEEP
+    elif question == Question.HAS_DOG:
         wanted = Character.DOG
     elif question == Question.HAS_HUNTER:
         wanted = Character.HUNTER
+    else:
+        raise AssertionError("a question has no answer")
     return bool(CHARACTER_OF[first] == wanted or CHARACTER_OF[second] == wanted)

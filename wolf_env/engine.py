@@ -1,9 +1,9 @@
 """Wolf's kernels, joined to the core's loops."""
 
 from crywolf_core.engine.kernels import Engine
-from wolf_env import actions, observation
+from wolf_env import observation
 from wolf_env.knowledge import beliefs, sampling
-from wolf_env.rules import dealing
+from wolf_env.rules import dealing, legal
 from wolf_env.rules import rounds as rules
 from wolf_env.state import WolfWorld
 
@@ -12,7 +12,7 @@ ENGINE = Engine(
     WolfWorld,
     start=dealing.start,
     apply=rules.apply,
-    mark_legal=actions.mark_legal,
+    mark_legal=legal.mark_legal,
     encode=observation.encode,
     write_truth=beliefs.write_truth,
     write_beliefs=beliefs.write_beliefs,

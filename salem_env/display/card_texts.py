@@ -1,7 +1,7 @@
 """What Salem's cards and characters do, as a player reads it."""
 
 from crywolf_core.presentation.scene import Colour, Item
-from salem_env.cards import FIRST_BLUE, FRONT_CARDS, HAND_CARDS, RED_CARDS, Card, Character, Tryal
+from salem_env.cards import BLACK, BLUE, RED, Card, Character, Tryal
 from salem_env.display.text import title
 
 _CARDS = {
@@ -65,11 +65,11 @@ _SECOND_EDITION = {
 
 def card_item(card: int, count: int = 1) -> Item:
     card, colour = Card(card), Colour.GREEN
-    if card < RED_CARDS:
+    if card in RED:
         colour = Colour.RED
-    elif FIRST_BLUE <= card < FRONT_CARDS:
+    elif card in BLUE:
         colour = Colour.BLUE
-    elif card >= HAND_CARDS:
+    elif card in BLACK:
         colour = Colour.BLACK
     return Item(title(card), colour, card.label, _CARDS[card], count, f"play {card.label} {{}}")
 

@@ -115,8 +115,8 @@ class SalemNarrator(Narrator):
             case Happening.SEAT if not detail:
                 return f"{does(actor, 'are')} dead"
             case Happening.SEAT:
-                row = counted(detail, "Tryal card")
-                return f"{does(actor, 'have')} {row} face down and a hand of {amount}"
+                cards = counted(detail, "Tryal card")
+                return f"{does(actor, 'have')} {cards} face down and a hand of {amount}"
         return None
 
     def _turn(self, event: Event) -> str | None:

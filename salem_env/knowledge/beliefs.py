@@ -27,11 +27,11 @@ def write_truth(world: SalemWorld, truth: Ints) -> None:
         truth[seat, Belief.HOLDS_WITCH_CARD] = mind.tryals[Tryal.WITCH] > 0
         truth[seat, Belief.IS_CONSTABLE] = mind.tryals[Tryal.CONSTABLE]
     if world.table.phase == Phase.DRAFT:
-        for place in range(players * int(world.table.first_rows[0])):
-            if world.pile[place] == Tryal.WITCH:
+        for place in range(players * int(world.table.first_face_down[0])):
+            if world.tryal_pile[place] == Tryal.WITCH:
                 truth[place % players, Belief.IS_WITCH] = 1
                 truth[place % players, Belief.HOLDS_WITCH_CARD] = 1
-            elif world.pile[place] == Tryal.CONSTABLE:
+            elif world.tryal_pile[place] == Tryal.CONSTABLE:
                 truth[place % players, Belief.IS_CONSTABLE] = 1
 
 
@@ -69,9 +69,10 @@ def _fold(digest: int, number: int) -> int:
 def evidence_digest(table: SalemTable, mind: SalemMind) -> int:
     digest = _fold(mix(table.from_position, table.trail_length), table.winning_side)
     for number in range(table.trail_length):
-        digest = _fold(digest, int(table.trail[number].clue) * 16 + int(table.trail[number].seat))
+        entry = table.trail[number]
+        digest = _fold(digest, (int(entry.clue) * 4 + int(entry.detail)) * 16 + int(entry.seat))
     for seat in range(table.num_players):
-        public = int(table.first_rows[seat]) * 2 + int(table.players[seat].shown_witch)
+        public = int(table.first_face_down[seat]) * 2 + int(table.players[seat].shown_witch)
         digest = _fold(digest, int(mind.first_met[seat]) * 16 + public)
     for tryal in (Tryal.WITCH, Tryal.CONSTABLE):
         digest = _fold(digest, int(table.first_tryals[tryal]) * 4 + int(mind.first_tryals[tryal]))

@@ -20,13 +20,13 @@ def one_card(seat: Seat, tryal: int) -> int:
 
 
 @kernel
-def held(hypothesis: int, seat: Seat, tryal: int, row: int) -> int:
-    """How many of the seat's `row` face-down cards are of a kind."""
+def held(hypothesis: int, seat: Seat, tryal: int, face_down: int) -> int:
+    """How many of the seat's `face_down` cards are of a kind."""
     witch_cards = int(hypothesis) >> _CARDS_SHIFT + 2 * int(seat) & 3
     constable = int(hypothesis) >> _CONSTABLE_SHIFT + int(seat) & 1
     if tryal == Tryal.WITCH:
         return witch_cards
-    return constable if tryal == Tryal.CONSTABLE else int(row) - witch_cards - constable
+    return constable if tryal == Tryal.CONSTABLE else int(face_down) - witch_cards - constable
 
 
 @kernel

@@ -10,16 +10,17 @@ from crywolf_core.engine.world import MAX_PLAYERS, NOBODY, among, only
 from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.primitives import wrapping_multiply
 from crywolf_core.jit.records import Floats, Ints, Seat
+from salem_env.bookkeeping.clues import is_reveal
 from salem_env.cards import MAX_WITCH_CARDS, TRYALS, Tryal
 from salem_env.happenings import Allegiance
 from salem_env.knowledge.hypotheses import WITCHES, has_special_card, held, one_card
-from salem_env.rules.steps import left_of, right_of
+from salem_env.rules.seats import left_of, right_of
 from salem_env.state import Clue, Phase, SalemMind, SalemTable
 
 MAX_HYPOTHESES = 20_000
 NOT_TRACING = -1
-# The columns of a list of hypotheses. `STORY` is a row of `stories`: the first hypothesis or a
-# Conspiracy's passes (two bits a seat), and the row before it.
+# The columns of a list of hypotheses. `STORY` is an entry of `stories`: the first hypothesis or a
+# Conspiracy's passes (two bits a seat), and the entry before it.
 HYPOTHESIS, STORY = range(2)
 HAPPENED, BEFORE = range(2)
 _SPECIAL_CARDS = MAX_WITCH_CARDS + 1
@@ -48,36 +49,46 @@ def weigh_hypotheses(
 def _follow_trail(
     table: SalemTable, mind: SalemMind, viewer: Seat, key: int, cap: int, lenient: bool
 ) -> tuple[Ints, Floats, Ints, bool]:
-    players, rows = int(table.num_players), table.first_rows.astype(np.int64)
+    players, face_down = int(table.num_players), table.first_face_down.astype(np.int64)
     listed, weights = _first_hypotheses(table, mind, viewer)
     stories = np.full((len(weights), 2), NOBODY, np.int64)
     stories[:, HAPPENED] = listed[:, HYPOTHESIS]
     living = conspiracies = meetings = 0
     for seat in range(players):
-        living |= only(seat) if rows[seat] else 0
+        living |= only(seat) if face_down[seat] else 0
     count, thinned = len(weights), False
     for number in range(table.trail_length):
         clue, seat = int(table.trail[number].clue), int(table.trail[number].seat)
-        if clue < Clue.DIED:
-            _weigh_reveal(listed, weights, count, seat, clue, rows[seat])
-            rows[seat] -= 1
-        elif clue < Clue.CONSPIRACY:
+        detail = int(table.trail[number].detail)
+        if is_reveal(clue):
+            _weigh_reveal(listed, weights, count, seat, clue, detail, face_down[seat])
+            face_down[seat] -= 1
+        elif clue == Clue.DIED:
             living &= ~only(seat)
-            if clue != Clue.DIED + Allegiance.NOT_SHOWN:
-                witch = only(seat) if clue == Clue.DIED + Allegiance.WITCH else 0
+            if detail != Allegiance.NOT_SHOWN:
+                witch = only(seat) if detail == Allegiance.WITCH else 0
                 _require_witches(listed, weights, count, only(seat), witch, lenient)
         elif clue == Clue.CONSPIRACY:
             own_pass = int(mind.passes[conspiracies]) if among(viewer, living) else _ANY_CARD
             step_key = key if key == NOT_TRACING else mix(key, number)
             listed, weights, stories = _pass_cards(
-                listed, weights, count, stories, rows, living, players, viewer, own_pass, step_key
+                listed,
+                weights,
+                count,
+                stories,
+                face_down,
+                living,
+                players,
+                viewer,
+                own_pass,
+                step_key,
             )
             count = len(weights)
             conspiracies += 1
             if count > cap:
                 _thin(weights, cap, mix(cap, number))
                 thinned = True
-        else:
+        elif clue == Clue.MEETING:
             meetings += 1
             if among(viewer, living) and 0 < mind.first_met[viewer] <= meetings:
                 _require_witches(
@@ -85,6 +96,8 @@ def _follow_trail(
                 )
             if seat != NOBODY:
                 _rule_out_constable(listed, weights, count, seat)
+        else:
+            raise AssertionError("a clue has no weight")
         went_on = number + 1 < table.trail_length or table.winning_side == NOBODY
         count = _drop_impossible(listed, weights, count, living if went_on else 0)
     if table.winning_side != NOBODY:
@@ -109,7 +122,7 @@ def met_by(mind: SalemMind, meeting: int) -> int:
 @allocating_kernel
 def _first_hypotheses(table: SalemTable, mind: SalemMind, viewer: Seat) -> tuple[Ints, Floats]:
     """Every deal that fits the viewer's own first cards, weighted by the ways to make it."""
-    players, rows = int(table.num_players), table.first_rows
+    players, face_down = int(table.num_players), table.first_face_down
     witch_cards = int(table.first_tryals[Tryal.WITCH])
     constables = table.first_tryals[Tryal.CONSTABLE]
     known = met_by(mind, 1) if table.from_position else 0
@@ -120,7 +133,7 @@ def _first_hypotheses(table: SalemTable, mind: SalemMind, viewer: Seat) -> tuple
         deal, ways, digits, previous = 0, 1.0, placing, 0
         for _ in range(witch_cards):
             digits, seat = divmod(digits, players)
-            free = held(deal, seat, Tryal.NOT_A_WITCH, rows[seat])
+            free = held(deal, seat, Tryal.NOT_A_WITCH, face_down[seat])
             alike = held(deal, seat, Tryal.WITCH, 0)
             ways *= max(free, 0) / (alike + 1) if seat >= previous else 0.0
             deal, previous = (deal + one_card(seat, Tryal.WITCH)) | only(seat), seat
@@ -130,7 +143,7 @@ def _first_hypotheses(table: SalemTable, mind: SalemMind, viewer: Seat) -> tuple
             hypothesis, weight = deal | known, ways
             if constables:
                 hypothesis += one_card(seat, Tryal.CONSTABLE)
-                weight *= held(deal, seat, Tryal.NOT_A_WITCH, rows[seat])
+                weight *= held(deal, seat, Tryal.NOT_A_WITCH, face_down[seat])
             for tryal in (Tryal.WITCH, Tryal.CONSTABLE):
                 if table.phase != Phase.DRAFT:
                     weight *= held(hypothesis, viewer, tryal, 0) == mind.first_tryals[tryal]
@@ -143,12 +156,11 @@ def _first_hypotheses(table: SalemTable, mind: SalemMind, viewer: Seat) -> tuple
 
 @kernel
 def _weigh_reveal(
-    listed: Ints, weights: Floats, count: int, seat: Seat, clue: int, row: int
+    listed: Ints, weights: Floats, count: int, seat: Seat, clue: int, tryal: int, face_down: int
 ) -> None:
-    tryal = clue % TRYALS
     for index in range(count):
-        copies = held(listed[index, HYPOTHESIS], seat, tryal, row)
-        weights[index] *= copies / row if clue < Clue.SHOWN else min(copies, 1)
+        copies = held(listed[index, HYPOTHESIS], seat, tryal, face_down)
+        weights[index] *= copies / face_down if clue == Clue.DRAWN else min(copies, 1)
         listed[index, HYPOTHESIS] -= one_card(seat, tryal)
 
 
@@ -202,7 +214,7 @@ def _pass_cards(
     weights: Floats,
     count: int,
     stories: Ints,
-    rows: Ints,
+    face_down: Ints,
     living: int,
     players: int,
     viewer: Seat,
@@ -232,7 +244,7 @@ def _pass_cards(
             for old in range(found):
                 index_at[_slot_of(merged[old, HYPOTHESIS], index_at, merged)] = old
         hypothesis = listed[index, HYPOTHESIS]
-        for branch in range(_branch(hypothesis, rows, takers, must_give, branches, chances)):
+        for branch in range(_branch(hypothesis, face_down, takers, must_give, branches, chances)):
             outcome, weight = branches[branch, 0], weights[index] * chances[branch]
             slot = _slot_of(outcome, index_at, merged)
             if index_at[slot] == NOBODY:
@@ -263,20 +275,20 @@ def _slot_of(hypothesis: int, index_at: Ints, merged: Ints) -> int:
 
 @kernel
 def _branch(
-    hypothesis: int, rows: Ints, takers: Ints, must_give: Ints, branches: Ints, chances: Floats
+    hypothesis: int, face_down: Ints, takers: Ints, must_give: Ints, branches: Ints, chances: Floats
 ) -> int:
     """List each outcome of a Conspiracy, with its passes and its chance, and return how many."""
     branches[0, 0], branches[0, 1], chances[0] = hypothesis, 0, 1.0
     count = 1
     for seat in range(len(takers)):
         if not has_special_card(hypothesis, seat):
-            if must_give[seat] > Tryal.NOT_A_WITCH:
+            if must_give[seat] != _ANY_CARD and must_give[seat] != Tryal.NOT_A_WITCH:
                 return 0
             continue
         # The first possible card rewrites the branches so far, and the others copy them.
         first, options = _ANY_CARD, 1
         for tryal in range(TRYALS):
-            chance = held(hypothesis, seat, tryal, rows[seat]) / rows[seat]
+            chance = held(hypothesis, seat, tryal, face_down[seat]) / face_down[seat]
             if chance > 0 and (must_give[seat] == _ANY_CARD or must_give[seat] == tryal):
                 if first == _ANY_CARD:
                     first = tryal
@@ -287,7 +299,7 @@ def _branch(
                     options += 1
         if first == _ANY_CARD:
             return 0
-        chance = held(hypothesis, seat, first, rows[seat]) / rows[seat]
+        chance = held(hypothesis, seat, first, face_down[seat]) / face_down[seat]
         _give(branches, chances, count, 0, seat, takers[seat], first, chance)
         count *= options
     return count

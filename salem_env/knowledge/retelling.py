@@ -32,7 +32,7 @@ class _Retelling:
         self.world, self.viewer, self.seen = world, viewer, seen
         self.seats = range(world.table.num_players)
         self.others = {seat: world.minds[seat] for seat in self.seats if seat != viewer}
-        self.living = {seat for seat in self.seats if world.table.first_rows[seat]}
+        self.living = {seat for seat in self.seats if world.table.first_face_down[seat]}
         self.constable = self._holder([world.minds[seat].first_tryals for seat in self.seats])
         self.turn = self.meetings = self.conspiracies = 0
 
@@ -114,8 +114,8 @@ class _Retelling:
                 yield self._private(Happening.WOKEN, seat)
 
     @staticmethod
-    def _holder(rows: list[Ints]) -> Seat:
-        return next((seat for seat, row in enumerate(rows) if row[Tryal.CONSTABLE]), NOBODY)
+    def _holder(tryals: list[Ints]) -> Seat:
+        return next((seat for seat, held in enumerate(tryals) if held[Tryal.CONSTABLE]), NOBODY)
 
     @staticmethod
     def _private(

@@ -7,14 +7,16 @@ from crywolf_core.engine.world import IDLE, MAX_PLAYERS, NOBODY, among, ask, onl
 from crywolf_core.jit.bits import count_bits
 from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.records import Ints, Seat
+from salem_env.bookkeeping.clues import is_reveal, remember_meeting
 from salem_env.cards import CHARACTERS, TRYALS, Side, Tryal
 from salem_env.knowledge.hypotheses import WITCHES, held
 from salem_env.knowledge.posterior import BEFORE, HAPPENED, HYPOTHESIS, STORY, weigh_hypotheses
 from salem_env.knowledge.sampling_cards import imagine_playing_cards
 from salem_env.rules.conspiracy import exchange
 from salem_env.rules.dealing import offer_characters, seed_dice, shuffle_characters, shuffle_tryals
-from salem_env.rules.night import constable, most_pointed_at, next_to_point, remember_meeting
-from salem_env.rules.steps import right_of, top
+from salem_env.rules.night import constable, most_pointed_at, next_to_point
+from salem_env.rules.seats import right_of
+from salem_env.rules.steps import top
 from salem_env.state import MAX_CONSPIRACIES, Chance, Clue, Decision, Phase, SalemWorld, Task
 
 
@@ -37,17 +39,17 @@ def imagine(world: SalemWorld, viewer: Seat) -> None:
 @kernel
 def _imagine_draft(world: SalemWorld, viewer: Seat) -> None:
     shuffle_characters(world)
-    own, left = world.minds[viewer].offered, 0
+    own, pile, left = world.minds[viewer].offered, world.character_pile, 0
     for place in range(CHARACTERS):
-        if world.deck[place] != own[0] and world.deck[place] != own[1]:
-            world.deck[left] = world.deck[place]
+        if pile[place] != own[0] and pile[place] != own[1]:
+            pile[left] = pile[place]
             left += 1
     for seat in range(world.table.num_players):
         if seat != viewer:
             left -= 2
-            offer_characters(world, seat, world.deck[left], world.deck[left + 1])
+            offer_characters(world, seat, pile[left], pile[left + 1])
             if seat < top(world.table).seat:
-                world.minds[seat].kept = world.deck[left]
+                world.minds[seat].kept = pile[left]
     shuffle_tryals(world)
 
 
@@ -69,7 +71,7 @@ def _imagine_tryals(world: SalemWorld, viewer: Seat, dice: Dice) -> int:
             mind = world.minds[seat]
             mind.is_witch = among(seat, deal)
             for tryal in range(TRYALS):
-                mind.tryals[tryal] = held(deal, seat, tryal, table.first_rows[seat])
+                mind.tryals[tryal] = held(deal, seat, tryal, table.first_face_down[seat])
                 mind.first_tryals[tryal] = mind.tryals[tryal]
     world.witches = witches
     return _relive_trail(world, viewer, deal & WITCHES, passes)
@@ -79,7 +81,7 @@ def _imagine_tryals(world: SalemWorld, viewer: Seat, dice: Dice) -> int:
 def _first_living(world: SalemWorld) -> int:
     living = 0
     for seat in range(world.table.num_players):
-        living |= only(seat) if world.table.first_rows[seat] else 0
+        living |= only(seat) if world.table.first_face_down[seat] else 0
     return living
 
 
@@ -97,7 +99,7 @@ def _converts(world: SalemWorld, passes: Ints) -> int:
     """The seats that took a Witch card in some Conspiracy."""
     table, living, converts, number = world.table, _first_living(world), 0, 0
     for entry in table.trail[: table.trail_length]:
-        if Clue.DIED <= entry.clue < Clue.CONSPIRACY:
+        if entry.clue == Clue.DIED:
             living &= ~only(entry.seat)
         elif entry.clue == Clue.CONSPIRACY:
             converts |= _takers_of_witch_cards(int(passes[number]), living, int(table.num_players))
@@ -108,13 +110,13 @@ def _converts(world: SalemWorld, passes: Ints) -> int:
 @kernel
 def _relive_trail(world: SalemWorld, viewer: Seat, first_witches: int, passes: Ints) -> int:
     """Give the other seats the memories of this story. Returns who was at the latest meeting."""
-    table, players, given = world.table, int(world.table.num_players), world.pile
+    table, players, given = world.table, int(world.table.num_players), world.passing
     living, witches, present, conspiracies, meetings = _first_living(world), first_witches, 0, 0, 0
     for entry in table.trail[: table.trail_length]:
-        if entry.clue < Clue.DIED:
+        if is_reveal(entry.clue):
             if entry.seat != viewer:
-                world.minds[entry.seat].tryals[entry.clue % TRYALS] -= 1
-        elif entry.clue < Clue.CONSPIRACY:
+                world.minds[entry.seat].tryals[entry.detail] -= 1
+        elif entry.clue == Clue.DIED:
             living &= ~only(entry.seat)
         elif entry.clue == Clue.CONSPIRACY:
             for seat in range(players):
@@ -126,12 +128,14 @@ def _relive_trail(world: SalemWorld, viewer: Seat, first_witches: int, passes: I
                         exchange(world.minds[seat], seat, given, living, players)
             witches |= _takers_of_witch_cards(int(passes[conspiracies]), living, players)
             conspiracies += 1
-        else:
+        elif entry.clue == Clue.MEETING:
             meetings += 1
             present = witches if table.from_position and meetings == 1 else witches & living
             for seat in range(players):
                 if seat != viewer and among(seat, present):
                     remember_meeting(world.minds[seat], present, meetings)
+        else:
+            raise AssertionError("a clue cannot be relived")
     return 0 if table.from_position and meetings == 1 else present
 
 

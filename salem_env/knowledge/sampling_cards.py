@@ -7,10 +7,19 @@ from crywolf_core.engine.world import NOBODY
 from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.primitives import copy_record
 from crywolf_core.jit.records import Ints, Seat
-from salem_env.cards import COPIES, FRONT_CARDS, HAND_CARDS, RED_CARDS, Card, needs_three_players
-from salem_env.rules.deck import NOTHING, black_card_range
-from salem_env.rules.estates import sharers
-from salem_env.rules.hands import CARD_AT, note_cards, relabel_hand
+from salem_env.bookkeeping.tracking import CARD_AT, black_card_range, note_cards, relabel_hand
+from salem_env.cards import (
+    COPIES,
+    FRONT_CARDS,
+    HAND_CARDS,
+    RED,
+    Card,
+    Character,
+    is_black,
+    needs_three_players,
+)
+from salem_env.rules import martha
+from salem_env.rules.deck import NOTHING
 from salem_env.rules.steps import top
 from salem_env.state import MAX_HAND, Decision, Phase, SalemTable, SalemWorld
 
@@ -55,7 +64,7 @@ def _count_out_of_sight(table: SalemTable, counts: Ints) -> None:
         player = table.players[seat]
         for card in range(FRONT_CARDS):
             counts[card] -= player.front[card]
-        for card in range(RED_CARDS):
+        for card in RED:
             counts[card] += player.alibis[card]
             counts[Card.ALIBI] -= player.alibis[card]
 
@@ -72,7 +81,7 @@ def _imagine_deck(
         eligible[card] = min(unseen[card], own.tracking.deck_limit[card])
     for place in range(own.order_length if table.reorderer == viewer else 0):
         card = world.deck[size - 1 - place] = own.order[place]
-        if card < HAND_CARDS:
+        if not is_black(card):
             eligible[card] -= 1
             unseen[card] -= 1
     for card in (Card.NIGHT, Card.CONSPIRACY):
@@ -95,8 +104,8 @@ def _imagine_tracking(world: SalemWorld, seat: Seat, dice: Dice) -> None:
     table, mind = world.table, world.minds[seat]
     copy_record(mind.tracking, table.onlooker)
     relabel_hand(mind.tracking, seat, NOBODY)
-    john, martha = sharers(table)
-    if table.estate_of != NOBODY and (seat == john or seat == martha):
+    sharers = martha.acting_with(table, Character.JOHN_PROCTOR)
+    if table.estate_of != NOBODY and seat in sharers:
         relabel_hand(mind.tracking, table.estate_of, NOBODY)
         note_cards(mind.tracking, table.estate_of, world.estate)
     if seat == table.reorderer:

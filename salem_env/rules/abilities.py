@@ -1,12 +1,12 @@
 """Who has which ability, and the accusation points that abilities change."""
 
-from crywolf_core.engine.world import NOBODY, announce
+from crywolf_core.engine.world import NOBODY
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.cards import POINTS, RED_CARDS, USES, Card, Character
-from salem_env.happenings import Happening
-from salem_env.rules.steps import right_of
-from salem_env.state import MAX_COUNT, SalemTable, SalemWorld
+from salem_env.bookkeeping import counters
+from salem_env.cards import POINTS, RED, USES, Card, Character
+from salem_env.rules import martha
+from salem_env.state import SalemTable, SalemWorld
 
 
 @kernel
@@ -26,41 +26,24 @@ def spend_use(table: SalemTable, seat: Seat) -> None:
         return
     table.players[seat].uses_left -= 1
     if table.players[seat].character == Character.MARTHA_COREY:
-        table.marthas_uses[table.ability[seat]] += 1
+        martha.count_use(table, seat)
     else:
         table.own_uses[seat] += 1
 
 
 @kernel
-def living_seat_of(table: SalemTable, character: int) -> Seat:
-    for seat in range(table.num_players):
-        if table.players[seat].character == character and table.players[seat].alive:
-            return seat
-    return NOBODY
-
-
-@kernel
 def refresh_abilities(world: SalemWorld) -> None:
-    """Only the living have abilities, and Martha Corey has that of her right neighbour."""
+    """Only the living have abilities."""
     table = world.table
     for seat in range(table.num_players):
         player = table.players[seat]
         ability = int(player.character) if player.alive else Character.NONE
-        used = table.own_uses[seat]
+        used = int(table.own_uses[seat])
         if ability == Character.MARTHA_COREY:
-            neighbour = right_of(seat, table.living, table.num_players)
-            ability = (
-                Character.NONE if neighbour == seat else int(table.players[neighbour].character)
-            )
-            used = table.marthas_uses[ability]
-            if ability != table.ability[seat]:
-                announce(world, Happening.COPIES, seat, NOBODY, ability)
+            ability, used = martha.copy_neighbour(world, seat)
         table.ability[seat] = ability
-        player.abilities[:] = 0
-        if ability != Character.NONE:
-            player.abilities[ability - 1] = 1
         player.uses_left = max(USES[ability] - used, 0)
-        player.threshold = trial_threshold(table, seat, NOBODY)
+        counters.note_ability(player, ability, trial_threshold(table, seat, NOBODY))
         recount_points(table, seat)
 
 
@@ -82,11 +65,11 @@ def worth(table: SalemTable, seat: Seat, card: int) -> int:
 @kernel
 def points_of(table: SalemTable, seat: Seat) -> int:
     points = 0
-    for card in range(RED_CARDS):
+    for card in RED:
         points += int(table.players[seat].front[card]) * worth(table, seat, card)
     return points
 
 
 @kernel
 def recount_points(table: SalemTable, seat: Seat) -> None:
-    table.players[seat].points = min(points_of(table, seat), MAX_COUNT)
+    counters.note_points(table.players[seat], points_of(table, seat))

@@ -4,22 +4,16 @@ from crywolf_core.engine.chance import draw_kind
 from crywolf_core.engine.world import NOBODY, announce, only, tell
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Ints, Seat
-from salem_env.cards import TRYALS, Card, Character, Tryal
+from salem_env.bookkeeping import clues, deeds
+from salem_env.cards import Card, Character, Tryal
 from salem_env.happenings import Cause, Happening
+from salem_env.rules import martha
 from salem_env.rules.abilities import has_ability
 from salem_env.rules.death import check_victory, reveal_at_random, truncate
-from salem_env.rules.steps import counted_up, leave_clue, left_of, push, right_of
+from salem_env.rules.seats import left_of, right_of
+from salem_env.rules.steps import push
 from salem_env.rules.trials import queue_rebecca
-from salem_env.state import (
-    DEEDS,
-    MAX_CONSPIRACIES,
-    Clue,
-    Decision,
-    SalemMind,
-    SalemTable,
-    SalemWorld,
-    Task,
-)
+from salem_env.state import MAX_CONSPIRACIES, Clue, Decision, SalemMind, SalemWorld, Task
 
 
 @kernel
@@ -35,7 +29,7 @@ def begin_conspiracy(world: SalemWorld, drawer: Seat) -> None:
         holder = NOBODY
     if holder != NOBODY and table.summary.second_edition:
         queue_rebecca(table, holder)
-    push(table, Task.CHECK_MARTHA, NOBODY, 0)
+    martha.queue_trial_if_due(table)
     push(table, Task.PASS_CARDS, NOBODY, 0)
     if holder == drawer:
         push(table, Decision.REVEAL, holder, 0)
@@ -45,7 +39,8 @@ def begin_conspiracy(world: SalemWorld, drawer: Seat) -> None:
 
 @kernel
 def pass_cards(world: SalemWorld) -> None:
-    table, given = world.table, world.pile
+    """All living players at once take one face-down card from their left neighbour."""
+    table, given = world.table, world.passing
     announce(world, Happening.CARDS_PASS, NOBODY, NOBODY, 0)
     for seat in range(table.num_players):
         if table.players[seat].alive:
@@ -58,8 +53,8 @@ def pass_cards(world: SalemWorld) -> None:
             tell(world, only(seat), Happening.PASSED, seat, NOBODY, given[seat], got)
             world.witches |= only(seat) if mind.is_witch else 0
     table.summary.conspiracies += 1
-    leave_clue(table, Clue.CONSPIRACY, NOBODY)
-    _age_deeds(table)
+    clues.leave(table, Clue.CONSPIRACY, NOBODY, 0)
+    deeds.note_conspiracy(table)
     check_victory(world)
     if table.summary.conspiracies == MAX_CONSPIRACIES and not table.is_over:
         truncate(world)
@@ -72,24 +67,7 @@ def exchange(mind: SalemMind, seat: Seat, given: Ints, living: int, players: int
     lost, got = int(given[seat]), int(given[left])
     mind.tryals[lost] -= 1
     mind.tryals[got] += 1
-    mind.passes[mind.pass_count] = TRYALS * lost + got
-    mind.pass_count += 1
-    mind.gave_to[lost] |= only(right)
-    mind.got_from[got] |= only(left)
-    if lost == Tryal.WITCH:
-        mind.known_witches |= only(right)
     if got == Tryal.WITCH:
         mind.is_witch = 1
-        mind.known_witches |= only(left) | only(seat)
+    clues.remember_pass(mind, seat, lost, right, got, left)
     return got
-
-
-@kernel
-def _age_deeds(table: SalemTable) -> None:
-    for actor in range(table.num_players):
-        table.players[actor].revealed_lately = 0
-        for target in range(table.num_players):
-            deeds = table.pairs[actor, target].deeds
-            for deed in range(DEEDS):
-                deeds.earlier[deed] = counted_up(deeds.earlier[deed], deeds.lately[deed])
-                deeds.lately[deed] = 0

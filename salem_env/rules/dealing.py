@@ -4,6 +4,7 @@ from crywolf_core.engine.chance import mix, roll, shuffle
 from crywolf_core.engine.world import EVERYONE, NOBODY, announce, only, tell, whisper
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
+from salem_env.bookkeeping import tracking
 from salem_env.cards import (
     CARDS,
     CHARACTERS,
@@ -15,10 +16,11 @@ from salem_env.cards import (
     Card,
     Side,
     Tryal,
+    is_black,
 )
 from salem_env.happenings import Happening
 from salem_env.rules.abilities import refresh_abilities
-from salem_env.rules.hands import gain, tracking_of
+from salem_env.rules.hands import gain
 from salem_env.rules.night import begin_dawn
 from salem_env.rules.steps import push
 from salem_env.state import Chance, Decision, SalemWorld
@@ -26,14 +28,14 @@ from salem_env.state import Chance, Decision, SalemWorld
 
 @kernel
 def set_up(world: SalemWorld) -> None:
-    table = world.table
+    table, pile = world.table, world.character_pile
     shuffle_characters(world)
     drafting = table.deals_characters and table.num_players <= MOST_PLAYERS_IN_A_DRAFT
     for seat in range(table.num_players):
         if drafting:
-            offer_characters(world, seat, world.deck[2 * seat], world.deck[2 * seat + 1])
+            offer_characters(world, seat, pile[2 * seat], pile[2 * seat + 1])
         elif table.deals_characters:
-            world.minds[seat].kept = world.deck[seat]
+            world.minds[seat].kept = pile[seat]
     shuffle_tryals(world)
     seed_dice(world)
     if drafting:
@@ -50,11 +52,10 @@ def seed_dice(world: SalemWorld) -> None:
 
 @kernel
 def shuffle_characters(world: SalemWorld) -> None:
-    """Shuffle them in the deck's place, before there is a deck."""
     for place in range(CHARACTERS):
-        world.deck[place] = place + 1
+        world.character_pile[place] = place + 1
     world.pick_dice.key = mix(world.seed, Chance.CHARACTERS)
-    shuffle(world.pick_dice, world.deck, 0, CHARACTERS)
+    shuffle(world.pick_dice, world.character_pile, 0, CHARACTERS)
 
 
 @kernel
@@ -69,12 +70,12 @@ def shuffle_tryals(world: SalemWorld) -> None:
     """Shuffled before the draft, so that an arena can seat policies by starting side."""
     table, size = world.table, 0
     for tryal in range(TRYALS):
-        world.pile[size : size + table.first_tryals[tryal]] = tryal
+        world.tryal_pile[size : size + table.first_tryals[tryal]] = tryal
         size += int(table.first_tryals[tryal])
     world.pick_dice.key = mix(world.seed, Chance.TRYALS)
-    shuffle(world.pick_dice, world.pile, 0, size)
+    shuffle(world.pick_dice, world.tryal_pile, 0, size)
     for place in range(size):
-        if world.pile[place] == Tryal.WITCH:
+        if world.tryal_pile[place] == Tryal.WITCH:
             world.starting_sides[place % table.num_players] = Side.WITCHES
 
 
@@ -92,7 +93,7 @@ def keep(world: SalemWorld, seat: Seat, character: int) -> None:
 def _deal(world: SalemWorld) -> None:
     table = world.table
     show_characters(world)
-    tell(world, EVERYONE, Happening.DEAL, NOBODY, NOBODY, 0, table.first_rows[0])
+    tell(world, EVERYONE, Happening.DEAL, NOBODY, NOBODY, 0, table.first_face_down[0])
     deal_tryals(world)
     _shuffle_deck(world)
     for seat in range(table.num_players):
@@ -115,15 +116,15 @@ def show_characters(world: SalemWorld) -> None:
 @kernel
 def deal_tryals(world: SalemWorld) -> None:
     table = world.table
-    for place in range(int(table.first_rows[0]) * int(table.num_players)):
-        world.minds[place % table.num_players].first_tryals[world.pile[place]] += 1
+    for place in range(int(table.first_face_down[0]) * int(table.num_players)):
+        world.minds[place % table.num_players].first_tryals[world.tryal_pile[place]] += 1
 
 
 @kernel
 def take_up_tryals(world: SalemWorld, seat: Seat) -> None:
     """The seat looks at its first Tryal cards."""
     mind = world.minds[seat]
-    world.table.players[seat].face_down = world.table.first_rows[seat]
+    world.table.players[seat].face_down = world.table.first_face_down[seat]
     for tryal in range(TRYALS):
         mind.tryals[tryal] = mind.first_tryals[tryal]
         if mind.tryals[tryal]:
@@ -145,9 +146,8 @@ def _shuffle_deck(world: SalemWorld) -> None:
     world.deck[0] = Card.NIGHT
     for card in range(CARDS):
         copies = 0 if card == Card.BLACK_CAT else int(COPIES[card])
-        for viewer in range(table.num_players + 1):
-            tracking_of(world, viewer).deck_limit[card] = copies
-        if card < HAND_CARDS:
+        tracking.note_in_deck(world, card, copies)
+        if not is_black(card):
             world.deck[size : size + copies] = card
             size += copies
     shuffle(world.deck_dice, world.deck, 1, size)
@@ -160,9 +160,9 @@ def _deal_hand(world: SalemWorld, seat: Seat) -> None:
     for _ in range(STARTING_HAND):
         summary.deck_size -= 1
         gain(world, seat, world.deck[summary.deck_size])
+        tracking.note_from_deck(mind, world.deck[summary.deck_size])
     for card in range(HAND_CARDS):
         if mind.hand[card]:
-            mind.tracking.deck_limit[card] -= mind.hand[card]
             tell(world, only(seat), Happening.HOLDS, seat, NOBODY, card, mind.hand[card])
 
 
@@ -177,6 +177,6 @@ def _insert_conspiracy(world: SalemWorld) -> None:
     world.deck[size - above] = Card.CONSPIRACY
     table.summary.deck_size += 1
     if table.summary.second_edition:
-        table.conspiracy_earliest, table.conspiracy_latest = 1, size
+        tracking.note_conspiracy_at(table, 1, size)
     else:
-        table.conspiracy_earliest = table.conspiracy_latest = above + 1
+        tracking.note_conspiracy_at(table, above + 1, above + 1)

@@ -5,10 +5,11 @@ from crywolf_core.engine.world import EVERYONE, NOBODY, among, announce, only, t
 from crywolf_core.jit.bits import count_bits
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
+from salem_env.bookkeeping import clues, counters
 from salem_env.cards import TRYALS, Card, Character, Side, Tryal
 from salem_env.happenings import Allegiance, Cause, Happening
 from salem_env.rules.abilities import has_ability, refresh_abilities
-from salem_env.rules.steps import leave_clue, push
+from salem_env.rules.steps import push
 from salem_env.state import LAST_WORDS, Clue, Decision, Phase, SalemWorld, Task
 
 
@@ -32,13 +33,12 @@ def _turn_up(world: SalemWorld, seat: Seat, tryal: int, cause: int, clue: int) -
     world.minds[seat].tryals[tryal] -= 1
     player.face_down -= 1
     player.revealed[tryal] += 1
-    player.revealed_lately += 1
     if tryal == Tryal.WITCH:
         table.summary.witch_cards -= 1
-        player.shown_witch = 1
     elif tryal == Tryal.CONSTABLE:
         table.summary.constable_card = 0
-    leave_clue(table, clue + tryal, seat)
+    counters.note_reveal(player, tryal)
+    clues.leave(table, clue, seat, tryal)
     tell(world, EVERYONE, Happening.REVEAL, seat, NOBODY, tryal, cause)
 
 
@@ -84,17 +84,11 @@ def _die(world: SalemWorld, seat: Seat, cause: int) -> None:
     allegiance = Allegiance.NOT_SHOWN
     if table.summary.second_edition:
         allegiance = Allegiance.WITCH if among(seat, world.witches) else Allegiance.TOWN
-        _show_side(world, seat)
-    leave_clue(table, Clue.DIED + allegiance, seat)
+        counters.note_side(table.players[seat], among(seat, world.witches))
+    clues.leave(table, Clue.DIED, seat, allegiance)
     tell(world, EVERYONE, Happening.DEATH, seat, NOBODY, cause, allegiance)
     refresh_abilities(world)
     check_victory(world)
-
-
-@kernel
-def _show_side(world: SalemWorld, seat: Seat) -> None:
-    world.table.players[seat].shown_witch = among(seat, world.witches)
-    world.table.players[seat].shown_town = not among(seat, world.witches)
 
 
 @kernel
@@ -118,7 +112,7 @@ def _win(world: SalemWorld, side: int) -> None:
         won = is_witch == (side == Side.WITCHES)
         world.tally.wins[seat] = won
         world.tally.returns[seat] = (1.0 if won else -1.0) - mean
-        _show_side(world, seat)
+        counters.note_side(table.players[seat], is_witch)
         if is_witch:
             announce(world, Happening.WAS_WITCH, seat, NOBODY, 0)
 

@@ -3,11 +3,10 @@
 from crywolf_core.engine.world import NOBODY, announce, ask, seat_after
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.actions import AIMED, PLAIN, Aimed, Plain
-from salem_env.cards import FIRST_BLUE
+from salem_env.actions import Aimed, Plain, is_aimed, read_aimed, read_plain
 from salem_env.happenings import Cause, Happening
 from salem_env.rules import conspiracy, dealing, death, deck, estates, night, plays, trials, turns
-from salem_env.rules.steps import push, top
+from salem_env.rules.steps import is_decision, pop, push, top
 from salem_env.state import Clue, Decision, Phase, SalemWorld, Task
 
 
@@ -21,81 +20,79 @@ def start(world: SalemWorld) -> None:
 @kernel
 def apply(world: SalemWorld, seat: Seat, decision: int, action: int) -> None:
     table = world.table
-    row, kind = divmod(action - PLAIN, AIMED)
-    target = seat_after(seat, row, table.num_players) if action >= PLAIN else NOBODY
-    if decision == Decision.POINT:
-        night.point(world, seat, target)
-    elif decision == Decision.PROTECT:
-        night.protect(world, seat, target)
+    pending = int(top(table).target_or_count)
+    if decision != Decision.POINT and decision != Decision.PROTECT:  # these are not on the stack
+        pop(table)
+    if is_aimed(action):
+        _apply_aimed(world, seat, decision, action, pending)
     else:
-        other = int(top(table).other)
-        table.depth -= 1
-        if action >= PLAIN:
-            _apply_aimed(world, seat, decision, kind, target, other)
-        else:
-            _apply_plain(world, seat, decision, action, other)
+        _apply_plain(world, seat, decision, action, pending)
     advance(world)
 
 
 @kernel
-def _apply_aimed(
-    world: SalemWorld, seat: Seat, decision: int, kind: int, target: Seat, other: int
-) -> None:
-    if decision == Decision.SCAPEGOAT_TO:
-        plays.scapegoat(world, seat, other, target)
-    elif decision == Decision.ROBBERY_TO:
-        plays.rob(world, seat, other, target)
+def _apply_aimed(world: SalemWorld, seat: Seat, decision: int, action: int, pending: int) -> None:
+    """`pending` is the target of the card being played, or the last words that are left."""
+    kind, subject, places = read_aimed(action)
+    target = seat_after(seat, places, world.table.num_players)
+    if kind == Aimed.PLAY:
+        plays.play(world, seat, subject, target)
+    elif kind == Aimed.SAY and decision == Decision.TURN:
+        turns.say_in_turn(world, seat, subject, target)
+    elif kind == Aimed.SAY and decision == Decision.LAST_WORDS:
+        turns.say_last_words(world, seat, subject, target, pending)
     elif kind == Aimed.ALIBI_AS_WITNESS:
         plays.play_alibi_as_witness(world, seat, target)
-    elif kind < Aimed.SAY:
-        plays.play(world, seat, kind - Aimed.PLAY, target)
+    elif kind == Aimed.POINT:
+        night.point(world, seat, target)
+    elif kind == Aimed.PROTECT:
+        night.protect(world, seat, target)
+    elif decision == Decision.SCAPEGOAT_TO:
+        plays.scapegoat(world, seat, pending, target)
+    elif decision == Decision.ROBBERY_TO:
+        plays.rob(world, seat, pending, target)
     else:
-        turns.say(world, seat, kind - Aimed.SAY, target)
-        if decision == Decision.TURN:
-            world.table.summary.has_spoken = 1
-            push(world.table, Decision.TURN, seat, 0)
-        elif other > 1:
-            push(world.table, Decision.LAST_WORDS, seat, other - 1)
+        raise AssertionError("an aimed action has no rule")
 
 
 @kernel
-def _apply_plain(world: SalemWorld, seat: Seat, decision: int, action: int, other: int) -> None:
-    """`end` and `pass` need no rule where they only close their step."""
-    if action == Plain.DRAW:
+def _apply_plain(world: SalemWorld, seat: Seat, decision: int, action: int, target: Seat) -> None:
+    """`target` is the player who is cursed, or whose cards are being shared."""
+    kind, subject = read_plain(action)
+    if kind == Plain.DRAW:
         turns.draw_two(world.table, seat)
-    elif action == Plain.SALVAGE:
-        turns.begin_salvage(world, seat)
-    elif action == Plain.REORDER:
+    elif kind == Plain.END and decision == Decision.PLACE:
+        deck.finish_reorder(world, seat)
+    elif kind == Plain.PASS and decision == Decision.CONFESS:
+        announce(world, Happening.NO_CONFESSION, seat, NOBODY, 0)
+    elif kind == Plain.END or kind == Plain.PASS:
+        pass  # they only close their step
+    elif kind == Plain.CONFESS:
+        night.confess(world, seat, subject)
+    elif kind == Plain.CONFESS_FREE:
+        night.confess_free(world, seat)
+    elif kind == Plain.KEEP:
+        dealing.keep(world, seat, subject)
+    elif kind == Plain.REVEAL:
+        death.reveal(world, seat, subject, Cause.BLACK_CAT, Clue.SHOWN)
+    elif kind == Plain.REMOVE:
+        plays.curse(world, seat, target, subject)
+    elif kind == Plain.REORDER:
         push(world.table, Decision.TURN, seat, 0)
         deck.begin_reorder(world, seat)
-    elif decision == Decision.KEEP:
-        dealing.keep(world, seat, action - Plain.KEEP + 1)
-    elif decision == Decision.CONFESS:
-        _answer_call_to_confess(world, seat, action)
-    elif decision == Decision.REVEAL:
-        death.reveal(world, seat, action - Plain.REVEAL, Cause.BLACK_CAT, Clue.SHOWN)
-    elif decision == Decision.CURSE:
-        plays.curse(world, seat, other, action - Plain.REMOVE + FIRST_BLUE)
+    elif kind == Plain.PLACE:
+        deck.place_card(world, seat, subject)
+    elif kind == Plain.SALVAGE:
+        turns.begin_salvage(world, seat)
+    elif decision == Decision.SALVAGE:
+        turns.salvage(world, seat, subject)
+        push(world.table, Decision.SALVAGE_AGAIN, seat, 0)
+    elif decision == Decision.SALVAGE_AGAIN:
+        turns.salvage(world, seat, subject)
     elif decision == Decision.SHARE:
-        estates.take_from_estate(world, seat, other, action - Plain.TAKE)
-    elif action >= Plain.PLACE:
-        deck.place_card(world, seat, action - Plain.PLACE)
-    elif decision == Decision.PLACE:
-        deck.finish_reorder(world, seat)
-    elif action >= Plain.TAKE:
-        turns.salvage(world, seat, action - Plain.TAKE)
-        if decision == Decision.SALVAGE:
-            push(world.table, Decision.SALVAGE_AGAIN, seat, 0)
-
-
-@kernel
-def _answer_call_to_confess(world: SalemWorld, seat: Seat, action: int) -> None:
-    if action == Plain.PASS:
-        announce(world, Happening.NO_CONFESSION, seat, NOBODY, 0)
-    elif action == Plain.CONFESS_FREE:
-        night.confess_free(world, seat)
+        estates.take_from_estate(world, seat, target, subject)
     else:
-        night.confess(world, seat, action - Plain.CONFESS)
+        raise AssertionError("a plain action has no rule")
 
 
 @kernel
@@ -104,15 +101,15 @@ def advance(world: SalemWorld) -> None:
     table = world.table
     while world.current_player == NOBODY and not table.is_over:
         step = top(table)
-        if step.kind < Task.SECRET_CHOICES:
+        if is_decision(step):
             ask(world, step.seat, step.kind)
         else:
-            table.depth -= 1
-            _take_step(world, step.kind, step.seat, step.other)
+            pop(table)
+            _take_step(world, step.kind, step.seat, step.target_or_count)
 
 
 @kernel
-def _take_step(world: SalemWorld, task: int, seat: Seat, other: int) -> None:
+def _take_step(world: SalemWorld, task: int, seat: Seat, count: int) -> None:
     if task == Task.RESUME_TURN:
         turns.resume_turn(world.table, seat)
     elif task == Task.END_TURN:
@@ -127,8 +124,8 @@ def _take_step(world: SalemWorld, task: int, seat: Seat, other: int) -> None:
         trials.reveal_defendant(world, seat)
     elif task == Task.REBECCA_DRAWS:
         trials.rebecca_draws(world.table, seat)
-    elif task == Task.CHECK_MARTHA:
-        trials.check_martha(world)
+    elif task == Task.TRY_MARTHA:
+        trials.try_martha_if_due(world)
     elif task == Task.CLEAR_ESTATE:
         estates.clear_estate(world, seat)
     elif task == Task.CHECK_TWO_LEFT:
@@ -140,8 +137,10 @@ def _take_step(world: SalemWorld, task: int, seat: Seat, other: int) -> None:
     elif task == Task.BEGIN_NIGHT:
         night.begin_night(world)
     elif task == Task.NEXT_CONFESSION:
-        night.next_confession(world.table, other)
+        night.next_confession(world.table, count)
     elif task == Task.ANNOUNCE_VICTIM:
         night.announce_victim(world)
-    else:
+    elif task == Task.END_NIGHT:
         night.end_night(world)
+    else:
+        raise AssertionError("a task has no rule")

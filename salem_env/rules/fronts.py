@@ -2,8 +2,8 @@
 
 from crywolf_core.engine.world import EVERYONE, NOBODY, tell
 from crywolf_core.jit.compiler import kernel
-from crywolf_core.jit.records import Seat
-from salem_env.cards import RED_CARDS, Card
+from crywolf_core.jit.records import Ints, Seat
+from salem_env.cards import Card, is_red
 from salem_env.happenings import Happening
 from salem_env.rules.abilities import recount_points
 from salem_env.state import SalemWorld
@@ -13,7 +13,7 @@ from salem_env.state import SalemWorld
 def put_in_front(world: SalemWorld, seat: Seat, card: int, count: int) -> None:
     front = world.table.players[seat].front
     front[card] += count
-    if card < RED_CARDS:
+    if is_red(card):
         recount_points(world.table, seat)
     elif card == Card.MATCHMAKER and front[card] == 2:
         discard_from_front(world, seat, card, 2)
@@ -24,7 +24,7 @@ def discard_from_front(world: SalemWorld, seat: Seat, card: int, count: int) -> 
     """True red cards go before the Alibis that count as them."""
     player, alibis = world.table.players[seat], 0
     player.front[card] -= count
-    if card < RED_CARDS:
+    if is_red(card):
         alibis = max(0, int(player.alibis[card]) - int(player.front[card]))
         player.alibis[card] -= alibis
         recount_points(world.table, seat)
@@ -40,8 +40,7 @@ def _discard(world: SalemWorld, seat: Seat, card: int, count: int) -> None:
 
 
 @kernel
-def discard_all_in_front(world: SalemWorld, seat: Seat, first: int, stop: int) -> None:
-    """Discard every card of the kinds in `range(first, stop)`."""
-    for card in range(first, stop):
+def discard_all_in_front(world: SalemWorld, seat: Seat, kinds: Ints) -> None:
+    for card in kinds:
         if world.table.players[seat].front[card]:
             discard_from_front(world, seat, card, world.table.players[seat].front[card])

@@ -7,13 +7,15 @@ public shows who is acting or how many have.
 from crywolf_core.engine.world import NOBODY, among, announce, ask, seat_after, tell, whisper
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Ints, Seat
+from salem_env.bookkeeping import clues, counters
 from salem_env.cards import Card, Tryal
 from salem_env.happenings import Cause, Fate, Happening
+from salem_env.rules import martha
 from salem_env.rules.abilities import spend_use
 from salem_env.rules.death import reveal, settle_death
 from salem_env.rules.deck import rebuild
-from salem_env.rules.steps import counted_up, leave_clue, push
-from salem_env.state import Clue, Decision, Phase, SalemMind, SalemTable, SalemWorld, Task
+from salem_env.rules.steps import pop, push
+from salem_env.state import Clue, Decision, Phase, SalemTable, SalemWorld, Task
 
 
 @kernel
@@ -29,9 +31,10 @@ def begin_night(world: SalemWorld) -> None:
     table.phase = Phase.NIGHT
     for seat in range(table.num_players):
         player = table.players[seat]
-        player.has_gavel = player.confessed = player.was_victim = 0
+        player.has_gavel = player.confessed = 0
+        counters.note_nightfall(player)
     announce(world, Happening.NIGHT, NOBODY, NOBODY, 0)
-    push(table, Task.CHECK_MARTHA, NOBODY, 0)
+    martha.queue_trial_if_due(table)
     push(table, Task.END_NIGHT, NOBODY, 0)
     push(table, Task.ANNOUNCE_VICTIM, NOBODY, 0)
     push(table, Task.NEXT_CONFESSION, NOBODY, 0)
@@ -51,21 +54,12 @@ def _call_witches(world: SalemWorld) -> None:
 def hold_meeting(world: SalemWorld, present: int) -> None:
     table = world.table
     table.summary.meetings += 1
-    leave_clue(table, Clue.MEETING, NOBODY)
+    clues.leave(table, Clue.MEETING, NOBODY, 0)
     for seat in range(table.num_players):
         world.minds[seat].pointed[:] = 0
         if among(seat, present):
-            remember_meeting(world.minds[seat], present, table.summary.meetings)
+            clues.remember_meeting(world.minds[seat], present, table.summary.meetings)
             tell(world, present, Happening.MET, seat, NOBODY, 0, 0)
-
-
-@kernel
-def remember_meeting(mind: SalemMind, present: int, number: int) -> None:
-    mind.known_witches |= present
-    mind.met_lately = 1
-    for seat in range(len(mind.first_met)):
-        if among(seat, present) and not mind.first_met[seat]:
-            mind.first_met[seat] = number
 
 
 @kernel
@@ -130,9 +124,10 @@ def constable(world: SalemWorld) -> Seat:
 @kernel
 def _give_black_cat(world: SalemWorld, seat: Seat) -> None:
     table = world.table
-    table.depth -= 1
+    pop(table)
     table.phase, table.victim = Phase.DAY, seat
-    table.players[seat].front[Card.BLACK_CAT] = table.players[seat].cat_at_dawn = 1
+    table.players[seat].front[Card.BLACK_CAT] = 1
+    counters.note_cat_at_dawn(table.players[seat])
     announce(world, Happening.CAT_GIVEN, NOBODY, seat, 0)
     push(table, Task.BEGIN_TURN, seat, 0)
 
@@ -141,14 +136,15 @@ def _give_black_cat(world: SalemWorld, seat: Seat) -> None:
 def protect(world: SalemWorld, giver: Seat, seat: Seat) -> None:
     table, player = world.table, world.table.players[seat]
     whisper(world, Happening.PROTECT, giver, seat, 0)
-    player.has_gavel, player.gavels = 1, counted_up(player.gavels, 1)
-    table.trail[table.trail_length - 1].seat = seat
+    player.has_gavel = 1
+    counters.note_gavel(player)
+    clues.note_gavel(table, seat)
     _wake_everyone(world, seat)
 
 
 @kernel
 def _wake_everyone(world: SalemWorld, protected: Seat) -> None:
-    world.table.depth -= 1
+    pop(world.table)
     world.table.phase = Phase.CONFESSIONS
     announce(world, Happening.MORNING, NOBODY, protected, 0)
 
@@ -179,15 +175,15 @@ def confess_free(world: SalemWorld, seat: Seat) -> None:
 
 @kernel
 def _mark_confession(table: SalemTable, seat: Seat) -> None:
-    player = table.players[seat]
-    player.confessed, player.confessions = 1, counted_up(player.confessions, 1)
+    table.players[seat].confessed = 1
+    counters.note_confession(table.players[seat])
 
 
 @kernel
 def announce_victim(world: SalemWorld) -> None:
     world.table.victim = world.victim
     player, fate = world.table.players[world.victim], Fate.KILLED
-    player.was_victim, player.victimised = 1, counted_up(player.victimised, 1)
+    counters.note_victim(player)
     if not player.alive:
         fate = Fate.ALREADY_DEAD
     elif player.has_gavel:

@@ -3,14 +3,15 @@
 from crywolf_core.engine.world import NOBODY, announce
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.cards import ALIBI_POINTS, FRONT_CARDS, POINTS, RED_CARDS, Card, Character
+from salem_env.bookkeeping import deeds
+from salem_env.cards import ALIBI_POINTS, FRONT_CARDS, RED, Card, Character, is_red, stays_in_front
 from salem_env.happenings import Happening
 from salem_env.rules.abilities import has_ability, recount_points, spend_use, worth
 from salem_env.rules.fronts import discard_from_front, put_in_front
 from salem_env.rules.hands import discard_hand, lose_openly, move_hand
-from salem_env.rules.steps import push, record_deed
+from salem_env.rules.steps import push
 from salem_env.rules.trials import try_if_due
-from salem_env.state import Decision, Deed, SalemWorld, Task
+from salem_env.state import Decision, SalemWorld, Task
 
 
 @kernel
@@ -18,11 +19,11 @@ def play(world: SalemWorld, player: Seat, card: int, target: Seat) -> None:
     table = world.table
     _give_up(world, player, card)
     announce(world, Happening.PLAY, player, target, card)
-    if card < RED_CARDS:
+    deeds.note_play(table, player, card, target)
+    if is_red(card):
         _accuse(world, player, card, target)
-    elif card < FRONT_CARDS:
+    elif stays_in_front(card):
         put_in_front(world, target, card, 1)
-        record_deed(table, player, target, Deed.HELPED if _protects(card) else Deed.HARMED, 1)
     else:
         table.summary.discard[card] += 1
         _resolve_green(world, player, card, target)
@@ -37,6 +38,7 @@ def play_alibi_as_witness(world: SalemWorld, player: Seat, target: Seat) -> None
     spend_use(table, player)
     _give_up(world, player, Card.ALIBI)
     announce(world, Happening.ALIBI_AS_RED, player, target, card)
+    deeds.note_play(table, player, card, target)
     table.players[target].alibis[card] += 1
     _accuse(world, player, card, target)
 
@@ -49,14 +51,8 @@ def _give_up(world: SalemWorld, player: Seat, card: int) -> None:
 
 
 @kernel
-def _protects(card: int) -> bool:
-    return card == Card.PIETY or card == Card.ASYLUM
-
-
-@kernel
 def _accuse(world: SalemWorld, player: Seat, card: int, target: Seat) -> None:
     put_in_front(world, target, card, 1)
-    record_deed(world.table, player, target, Deed.ACCUSED, POINTS[card])
     try_if_due(world, target, player)
 
 
@@ -64,18 +60,18 @@ def _accuse(world: SalemWorld, player: Seat, card: int, target: Seat) -> None:
 def _resolve_green(world: SalemWorld, player: Seat, card: int, target: Seat) -> None:
     table = world.table
     if card == Card.ALIBI:
-        record_deed(table, player, target, Deed.HELPED, 1)
         _alibi(world, target)
     elif card == Card.ARSON:
-        record_deed(table, player, target, Deed.HARMED, 1)
         if not _sarah_ignores(world, target, card):
             discard_hand(world, target)
     elif card == Card.SCAPEGOAT:
         push(table, Decision.SCAPEGOAT_TO, player, target)
     elif card == Card.ROBBERY:
         push(table, Decision.ROBBERY_TO, player, target)
-    else:
+    elif card == Card.CURSE:
         push(table, Decision.CURSE, player, target)
+    else:
+        raise AssertionError("a green card has no rule")
 
 
 @kernel
@@ -98,8 +94,7 @@ def _sarah_ignores(world: SalemWorld, target: Seat, card: int) -> bool:
 
 @kernel
 def rob(world: SalemWorld, player: Seat, victim: Seat, receiver: Seat) -> None:
-    record_deed(world.table, player, victim, Deed.HARMED, 1)
-    record_deed(world.table, player, receiver, Deed.HELPED, 1)
+    deeds.note_robbery(world.table, player, victim, receiver)
     announce(world, Happening.ROBBED_FOR, victim, receiver, 0)
     if not _sarah_ignores(world, victim, Card.ROBBERY):
         move_hand(world, victim, receiver)
@@ -107,25 +102,24 @@ def rob(world: SalemWorld, player: Seat, victim: Seat, receiver: Seat) -> None:
 
 @kernel
 def scapegoat(world: SalemWorld, player: Seat, relieved: Seat, goat: Seat) -> None:
+    """Everything in front of one player moves to another, who is tried if red cards moved."""
     table = world.table
-    source, red_cards, burden = table.players[relieved], 0, 0
+    source, red_cards = table.players[relieved], 0
+    deeds.note_scapegoat(table, player, relieved, goat)
     announce(world, Happening.FRONT_MOVED, relieved, goat, 0)
-    for card in range(RED_CARDS):
+    for card in RED:
         red_cards += int(source.front[card])
         table.players[goat].alibis[card] += source.alibis[card]
         source.alibis[card] = 0
     for card in range(FRONT_CARDS):
         count, source.front[card] = int(source.front[card]), 0
-        burden += -ALIBI_POINTS * count if _protects(card) else count
         put_in_front(world, goat, card, count)
     recount_points(table, relieved)
-    record_deed(table, player, relieved, Deed.HELPED if burden >= 0 else Deed.HARMED, 1)
-    record_deed(table, player, goat, Deed.HARMED if burden >= 0 else Deed.HELPED, 1)
     if red_cards:
         try_if_due(world, goat, NOBODY)
 
 
 @kernel
 def curse(world: SalemWorld, player: Seat, target: Seat, card: int) -> None:
-    record_deed(world.table, player, target, Deed.HARMED if _protects(card) else Deed.HELPED, 1)
+    deeds.note_curse(world.table, player, target, card)
     discard_from_front(world, target, card, 1)

@@ -3,12 +3,11 @@
 from crywolf_core.engine.world import EVERYONE, NOBODY, among, ask, only, tell
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
+from salem_env.bookkeeping import tracking
 from salem_env.cards import CARDS, COPIES, FRONT_CARDS, HAND_CARDS, Tryal
 from salem_env.happenings import Happening
 from salem_env.rules.dealing import make_first_witch, show_characters, take_up_tryals
-from salem_env.rules.deck import lose_order
 from salem_env.rules.estates import check_two_left
-from salem_env.rules.hands import tracking_of
 from salem_env.rules.night import hold_meeting
 from salem_env.rules.turns import begin_turn
 from salem_env.state import Decision, Phase, SalemWorld
@@ -22,17 +21,16 @@ def open_position(world: SalemWorld, witches: int) -> None:
     summary.witch_cards, summary.constable_card = witch_cards, constables
     tell(world, EVERYONE, Happening.POSITION, NOBODY, NOBODY, constables, witch_cards)
     for seat in range(table.num_players):
-        table.players[seat].alive = table.first_rows[seat] > 0
+        table.players[seat].alive = table.first_face_down[seat] > 0
         table.living |= only(seat) if table.players[seat].alive else 0
         take_up_tryals(world, seat)
         if among(seat, witches):
             make_first_witch(world, seat)
     hold_meeting(world, witches)
     show_characters(world)
-    lose_order(table, NOBODY)
-    for viewer in range(table.num_players + 1):
-        for card in range(CARDS):
-            tracking_of(world, viewer).deck_limit[card] = COPIES[card] - summary.discard[card]
+    tracking.note_new_order(table, NOBODY)
+    for card in range(CARDS):
+        tracking.note_in_deck(world, card, COPIES[card] - summary.discard[card])
 
 
 @kernel

@@ -1,22 +1,23 @@
-"""The stack of what is under way, and the ring of living seats.
+"""The stack of what is under way.
 
 Effects nest, so a rule pushes what must follow it, last thing first.
 """
 
-from crywolf_core.engine.world import among, seat_after
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.state import MAX_COUNT, MAX_STEPS, SalemTable, Step
+from salem_env.state import MAX_STEPS, Decision, SalemTable, Step
+
+_DECISION_BITS = sum(1 << decision for decision in Decision)
 
 
 @kernel
-def push(table: SalemTable, kind: int, seat: Seat, other: int) -> None:
+def push(table: SalemTable, kind: int, seat: Seat, target_or_count: int) -> None:
     if table.depth == MAX_STEPS:
         raise OverflowError("Salem's effects nested too deeply")
     step = table.steps[table.depth]
     step.kind = kind
     step.seat = seat
-    step.other = other
+    step.target_or_count = target_or_count
     table.depth += 1
 
 
@@ -26,36 +27,10 @@ def top(table: SalemTable) -> Step:
 
 
 @kernel
-def left_of(seat: Seat, living: int, num_players: int) -> Seat:
-    """The next living seat upward."""
-    neighbour = seat_after(seat, 1, num_players)
-    while not among(neighbour, living):
-        neighbour = seat_after(neighbour, 1, num_players)
-    return neighbour
+def pop(table: SalemTable) -> None:
+    table.depth -= 1
 
 
 @kernel
-def right_of(seat: Seat, living: int, num_players: int) -> Seat:
-    """The next living seat downward."""
-    neighbour = seat_after(seat, num_players - 1, num_players)
-    while not among(neighbour, living):
-        neighbour = seat_after(neighbour, num_players - 1, num_players)
-    return neighbour
-
-
-@kernel
-def counted_up(count: int, more: int) -> int:
-    return min(int(count) + int(more), MAX_COUNT)
-
-
-@kernel
-def record_deed(table: SalemTable, actor: Seat, target: Seat, deed: int, amount: int) -> None:
-    lately = table.pairs[actor, target].deeds.lately
-    lately[deed] = counted_up(lately[deed], amount)
-
-
-@kernel
-def leave_clue(table: SalemTable, clue: int, seat: Seat) -> None:
-    table.trail[table.trail_length].clue = clue
-    table.trail[table.trail_length].seat = seat
-    table.trail_length += 1
+def is_decision(step: Step) -> bool:
+    return _DECISION_BITS >> int(step.kind) & 1 == 1

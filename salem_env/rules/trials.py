@@ -3,9 +3,10 @@
 from crywolf_core.engine.world import NOBODY, announce
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.cards import RED_CARDS, Character
+from salem_env.cards import RED, Character
 from salem_env.happenings import Cause, Happening
-from salem_env.rules.abilities import has_ability, living_seat_of, points_of, trial_threshold
+from salem_env.rules import martha
+from salem_env.rules.abilities import has_ability, points_of, trial_threshold
 from salem_env.rules.death import reveal_at_random
 from salem_env.rules.fronts import discard_all_in_front
 from salem_env.rules.steps import push
@@ -18,9 +19,9 @@ def try_if_due(world: SalemWorld, defendant: Seat, accuser: Seat) -> None:
     if points_of(table, defendant) < trial_threshold(table, defendant, accuser):
         return
     announce(world, Happening.TRIAL, accuser, defendant, 0)
-    discard_all_in_front(world, defendant, 0, RED_CARDS)
+    discard_all_in_front(world, defendant, RED)
     if has_ability(table, accuser, Character.ABIGAIL_WILLIAMS):
-        discard_all_in_front(world, accuser, 0, RED_CARDS)
+        discard_all_in_front(world, accuser, RED)
     push(table, Task.REVEAL_DEFENDANT, defendant, 0)
     ann = accuser if table.summary.second_edition else defendant
     if has_ability(table, ann, Character.ANN_PUTNAM):
@@ -32,15 +33,15 @@ def try_if_due(world: SalemWorld, defendant: Seat, accuser: Seat) -> None:
 def reveal_defendant(world: SalemWorld, defendant: Seat) -> None:
     if world.table.players[defendant].alive:
         queue_rebecca(world.table, defendant)
-        push(world.table, Task.CHECK_MARTHA, NOBODY, 0)
+        martha.queue_trial_if_due(world.table)
         reveal_at_random(world, defendant, Cause.TRIAL)
 
 
 @kernel
 def queue_rebecca(table: SalemTable, revealer: Seat) -> None:
     """Rebecca Nurse draws for a reveal, and then Martha Corey, if by then she is copying her."""
-    for character in (Character.MARTHA_COREY, Character.REBECCA_NURSE):
-        seat = living_seat_of(table, character)
+    first, second = martha.acting_with(table, Character.REBECCA_NURSE)
+    for seat in (second, first):
         if seat != NOBODY and not (table.summary.second_edition and seat == revealer):
             push(table, Task.REBECCA_DRAWS, seat, 0)
 
@@ -52,8 +53,7 @@ def rebecca_draws(table: SalemTable, seat: Seat) -> None:
 
 
 @kernel
-def check_martha(world: SalemWorld) -> None:
-    """A death can change Martha Corey's ability, and so bring her to her threshold."""
-    martha = living_seat_of(world.table, Character.MARTHA_COREY)
-    if martha != NOBODY:
-        try_if_due(world, martha, NOBODY)
+def try_martha_if_due(world: SalemWorld) -> None:
+    seat = martha.living_seat(world.table)
+    if seat != NOBODY:
+        try_if_due(world, seat, NOBODY)

@@ -3,13 +3,15 @@
 from crywolf_core.engine.world import NOBODY, announce
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
+from salem_env.bookkeeping import counters, deeds
 from salem_env.cards import Card
 from salem_env.happenings import Happening
 from salem_env.rules.abilities import spend_use
 from salem_env.rules.death import truncate
 from salem_env.rules.hands import gain_openly
-from salem_env.rules.steps import counted_up, left_of, push, record_deed
-from salem_env.state import Decision, Deed, SalemTable, SalemWorld, Task
+from salem_env.rules.seats import left_of
+from salem_env.rules.steps import push
+from salem_env.state import Decision, SalemTable, SalemWorld, Task
 
 
 @kernel
@@ -45,14 +47,28 @@ def end_turn(world: SalemWorld, seat: Seat) -> None:
 
 
 @kernel
-def say(world: SalemWorld, speaker: Seat, statement: int, subject: Seat) -> None:
-    record_deed(world.table, speaker, subject, Deed.SUSPECTED + statement, 1)
+def _say(world: SalemWorld, speaker: Seat, statement: int, subject: Seat) -> None:
+    deeds.note_statement(world.table, speaker, statement, subject)
     announce(world, Happening.SAY, speaker, subject, statement)
 
 
 @kernel
+def say_in_turn(world: SalemWorld, speaker: Seat, statement: int, subject: Seat) -> None:
+    _say(world, speaker, statement, subject)
+    world.table.summary.has_spoken = 1
+    push(world.table, Decision.TURN, speaker, 0)
+
+
+@kernel
+def say_last_words(world: SalemWorld, dead: Seat, statement: int, subject: Seat, left: int) -> None:
+    _say(world, dead, statement, subject)
+    if left > 1:
+        push(world.table, Decision.LAST_WORDS, dead, left - 1)
+
+
+@kernel
 def draw_two(table: SalemTable, seat: Seat) -> None:
-    table.players[seat].draws = counted_up(table.players[seat].draws, 1)
+    counters.note_draw(table.players[seat])
     push(table, Task.FIRST_OF_TWO, seat, 0)
 
 

@@ -103,9 +103,9 @@ class SalemSecrets:
         others = [seat for seat in range(players) if seat != viewer]
         world.pick_dice.key, world.deck_dice.key = rng.getrandbits(63), rng.getrandbits(63)
         if table.phase == Phase.DRAFT:
-            dealt = range(players * int(table.first_rows[0]))
+            dealt = range(players * int(table.first_face_down[0]))
             places = [place for place in dealt if place % players != viewer]
-            world.pile[places] = world.pile[rng.sample(places, len(places))]
+            world.tryal_pile[places] = world.tryal_pile[rng.sample(places, len(places))]
             return
         _change_playing_cards(world, others, rng)
         if table.phase not in (Phase.DAWN, Phase.NIGHT) and rng.random() < 0.8:

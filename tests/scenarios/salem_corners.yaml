@@ -588,7 +588,7 @@
 - {name: too many Alibis in disguise, <<: *korean, position: {deck: [alibi, alibi, alibi], fronts: [[alibi_as_evidence], [], [], [], []]}, refused: 4 copies of alibi}
 - {name: two Nights, <<: *korean, position: {deck: [night, night]}, refused: 2 copies of night}
 - {name: a character twice, <<: *korean, position: {characters: [tituba, tituba, ~, ~, ~]}, refused: tituba twice}
-- {name: too long a row, <<: *korean, position: {tryals: [[*n, *n, *n, *n, *n, *n], *three, *three, *three, *witch]}, refused: at most 5}
+- {name: too many Tryal cards, <<: *korean, position: {tryals: [[*n, *n, *n, *n, *n, *n], *three, *three, *three, *witch]}, refused: at most 5}
 - {name: a black card in a hand, <<: *korean, position: {hands: [[night], [], [], [], []]}, refused: can never lie there}
 - {name: a green card in front, <<: *korean, position: {fronts: [[curse], [], [], [], []]}, refused: can never lie there}
 - {name: a disguised Alibi in the deck, <<: *korean, position: {deck: [alibi_as_witness]}, refused: can never lie there}

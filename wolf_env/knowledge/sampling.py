@@ -72,7 +72,7 @@ def _imagine_guess(world: WolfWorld, seat: Seat) -> None:
             ask(world, seat, Decision.TURN)
             return
         names = roll(world.dice, names)
-        ask(world, seat, Decision.FIRST_NAME + names)
+        ask(world, seat, Decision.SECOND_NAME if names else Decision.FIRST_NAME)
     elif not declared:
         if not table.summary.closing or seat > table.turn:
             return

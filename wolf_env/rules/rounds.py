@@ -2,9 +2,9 @@
 
 from crywolf_core.engine.chance import below, mix
 from crywolf_core.engine.world import EVERYONE, NOBODY, announce, ask, seat_after, tell, whisper
-from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.compiler import inlined_kernel, kernel
 from crywolf_core.jit.records import Seat
-from wolf_env.actions import AIMED, PLAIN, Aimed, Plain
+from wolf_env.actions import Aimed, Plain, is_aimed, read_aimed
 from wolf_env.cards import MAX_SEATS, TARGETS, Character, answer, clue_token
 from wolf_env.options import MAX_LAPS
 from wolf_env.rules.scoring import finish_round
@@ -21,20 +21,32 @@ from wolf_env.state import (
 
 @kernel
 def apply(world: WolfWorld, seat: Seat, decision: int, action: int) -> None:
-    row, kind = divmod(action - PLAIN, AIMED)
-    target = seat_after(seat, row, world.table.num_seats)
-    if action == Plain.DECLARE:
+    if is_aimed(action):
+        _apply_aimed(world, seat, decision, action)
+    elif action == Plain.DECLARE:
         declare(world, seat)
     elif action == Plain.ABSTAIN:
         abstain(world, seat)
-    elif decision != Decision.TURN:
-        name(world, seat, decision, NAMED_NOBODY if action == Plain.NAME_NOBODY else target)
-    elif kind == Aimed.LOOK:
-        look(world, seat, target)
+    elif action == Plain.NAME_NOBODY:
+        name(world, seat, decision, NAMED_NOBODY)
     else:
-        ask_question(world, seat, target, kind - Aimed.ASK)
+        raise AssertionError("a plain action has no rule")
     if world.current_player == NOBODY:
         move_on(world, seat)
+
+
+@inlined_kernel
+def _apply_aimed(world: WolfWorld, seat: Seat, decision: int, action: int) -> None:
+    kind, question, places = read_aimed(action)
+    target = seat_after(seat, places, world.table.num_seats)
+    if kind == Aimed.LOOK:
+        look(world, seat, target)
+    elif kind == Aimed.NAME:
+        name(world, seat, decision, target)
+    elif kind == Aimed.ASK:
+        ask_question(world, seat, target, question)
+    else:
+        raise AssertionError("an aimed action has no rule")
 
 
 @kernel
@@ -81,7 +93,7 @@ def declare(world: WolfWorld, seat: Seat) -> None:
 
 @kernel
 def name(world: WolfWorld, seat: Seat, decision: int, named: int) -> None:
-    mind, place = world.minds[seat], decision - Decision.FIRST_NAME
+    mind, place = world.minds[seat], 0 if decision == Decision.FIRST_NAME else 1
     mind.guess[place] = named
     target = NOBODY if named == NAMED_NOBODY else named
     whisper(world, Happening.NAME, seat, target, TARGETS[mind.identity, place])

@@ -1,5 +1,7 @@
 """A bot's turn in Salem: what it says, whether it draws, and which card it plays on whom."""
 
+import numpy as np
+
 from crywolf_baselines.salem.table import (
     NO_ROW,
     acts_as,
@@ -15,9 +17,9 @@ from crywolf_core.jit.records import Bytes, Floats, Mask
 from salem_env.actions import Aimed, Plain, aimed_at
 from salem_env.cards import (
     ALIBI_POINTS,
-    HAND_CARDS,
+    BLACK,
     POINTS,
-    RED_CARDS,
+    RED,
     Card,
     Character,
     Side,
@@ -27,6 +29,7 @@ from salem_env.cards import (
 from salem_env.observation import seat_part, table_part
 
 NO_ACTION = -1
+TRICKS = np.array([card for card in Card if card not in RED and card not in BLACK])
 DECK_WORTH_REORDERING = 12
 SAFE_MARGIN = 4  # the points short of a trial at which a friend is in no danger
 
@@ -114,7 +117,7 @@ def _plays_alibis_as_witnesses(observation: Bytes) -> bool:
 @kernel
 def _points_in_hand(observation: Bytes) -> int:
     hand, points = seat_part(observation, 0).hand, 0
-    for card in range(RED_CARDS):
+    for card in RED:
         points += int(hand[card]) * POINTS[card]
     if _plays_alibis_as_witnesses(observation):
         points += int(hand[Card.ALIBI]) * POINTS[Card.WITNESS]
@@ -184,7 +187,7 @@ def _best_trick(
 ) -> tuple[int, int]:
     """The best play of a card that is not red, and how many such cards have a use."""
     hand, best, most, useful = seat_part(observation, 0).hand, NO_ACTION, 0.0, 0
-    for card in range(RED_CARDS, HAND_CARDS):
+    for card in TRICKS:
         if hand[card] and not (card == Card.ALIBI and _plays_alibis_as_witnesses(observation)):
             has_use = False
             for row in range(1, len(reading)):
@@ -205,7 +208,8 @@ def _trick_worth(
     side, player = own_side(observation), player_at(observation, row)
     enemy, holder = float(reading[row, Reading.ENEMY]), float(reading[row, Reading.HOLDER])
     harm = enemy if enemy >= traits.harm_at[side] else 0.0
-    aid = (1 - enemy) * (1 + side * holder) if enemy < traits.help_at[side] else 0.0
+    dearness = 1 + holder if side == Side.WITCHES else 1.0
+    aid = (1 - enemy) * dearness if enemy < traits.help_at[side] else 0.0
     shielded = int(player.front[Card.PIETY]) + int(player.front[Card.ASYLUM])
     if card == Card.STOCKS:
         return harm / (1 + int(player.front[Card.STOCKS]))
@@ -225,4 +229,6 @@ def _trick_worth(
             return harm * (player.points < SAFE_MARGIN)
         has_goat = best_target(observation, traits, reading, row) != NO_ROW
         return aid * has_goat * (int(player.points) + 3 * int(player.front[Card.BLACK_CAT]) - 2)
-    return aid  # Piety and Asylum
+    if card == Card.PIETY or card == Card.ASYLUM:
+        return aid
+    raise AssertionError("a card has no worth")

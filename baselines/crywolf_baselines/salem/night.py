@@ -5,7 +5,7 @@ from crywolf_baselines.salem.traits import Luck, Reading, SalemTraits
 from crywolf_baselines.scripted import luck
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bytes, Floats, Mask
-from salem_env.actions import Aimed, Plain, aimed_at
+from salem_env.actions import Aimed, Plain, aimed_at, plain_action
 from salem_env.cards import Card, Character, Side, Tryal
 from salem_env.observation import pair_part, table_part
 from salem_env.state import Phase
@@ -85,11 +85,12 @@ def confess(observation: Bytes, mask: Mask, key: int, traits: SalemTraits, readi
         return Plain.PASS
     if mask[Plain.CONFESS_FREE]:
         return Plain.CONFESS_FREE
-    if own.face_down == 1 or not mask[Plain.CONFESS + Tryal.NOT_A_WITCH]:
+    confession = plain_action(Plain.CONFESS, Tryal.NOT_A_WITCH)
+    if own.face_down == 1 or not mask[confession]:
         return Plain.PASS
     town = 0.0
     for row in range(len(reading)):
         town += int(player_at(observation, row).alive) * (1 - reading[row, Reading.WITCH])
     chance = traits.confessing[side] + traits.confess_slope[side] * (int(own.face_down) - 4)
     chance += traits.fear[side] * (1 / max(town, 1.0) - 0.25)
-    return Plain.CONFESS + Tryal.NOT_A_WITCH if luck(key, Luck.HABIT) < chance else Plain.PASS
+    return confession if luck(key, Luck.HABIT) < chance else Plain.PASS

@@ -10,8 +10,8 @@ from crywolf_baselines.scripted import luck
 from crywolf_core.engine.chance import random_legal_action
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bytes, Floats, Ints, Mask
-from salem_env.actions import Aimed, Plain, aimed_at
-from salem_env.cards import FIRST_BLUE, Card, Character, Side, Tryal
+from salem_env.actions import Aimed, Plain, aimed_at, plain_action
+from salem_env.cards import Card, Character, Side, Tryal
 from salem_env.observation import seat_part, table_part
 from salem_env.state import Decision
 
@@ -74,16 +74,18 @@ def choose(observation: Bytes, mask: Mask, key: int, traits: SalemTraits, readin
     if decision == Decision.CURSE:
         is_enemy = reading[_pending_target(observation, len(reading)), Reading.ENEMY]
         if is_enemy >= traits.harm_at[own_side(observation)]:
-            return _first_legal(mask, Plain.REMOVE - FIRST_BLUE, CURSED_ON_AN_ENEMY)
-        return _first_legal(mask, Plain.REMOVE - FIRST_BLUE, CURSED_ON_A_FRIEND)
+            return _first_legal(mask, Plain.REMOVE, CURSED_ON_AN_ENEMY)
+        return _first_legal(mask, Plain.REMOVE, CURSED_ON_A_FRIEND)
     if decision == Decision.KEEP:
-        return _first_legal(mask, Plain.KEEP - 1, CHARACTERS_LIKED)
+        return _first_legal(mask, Plain.KEEP, CHARACTERS_LIKED)
     if decision == Decision.REVEAL:
         return _first_legal(mask, Plain.REVEAL, TRYALS_SPARED_LEAST)
     if decision == Decision.PLACE:
         return _place(observation, mask, key, traits)
-    taken = _first_legal(mask, Plain.TAKE, CARDS_LIKED)
-    return taken if taken != NO_ACTION else random_legal_action(key, mask)
+    if decision in (Decision.SALVAGE, Decision.SALVAGE_AGAIN, Decision.SHARE):
+        taken = _first_legal(mask, Plain.TAKE, CARDS_LIKED)
+        return taken if taken != NO_ACTION else random_legal_action(key, mask)
+    raise AssertionError("a decision has no tactic")
 
 
 @kernel
@@ -96,10 +98,10 @@ def _decision(observation: Bytes) -> int:
 
 
 @kernel
-def _first_legal(mask: Mask, block: int, choices: Ints) -> int:
+def _first_legal(mask: Mask, kind: int, choices: Ints) -> int:
     for choice in choices:
-        if mask[block + choice]:
-            return block + int(choice)
+        if mask[plain_action(kind, choice)]:
+            return plain_action(kind, choice)
     return NO_ACTION
 
 
@@ -129,6 +131,9 @@ def _place(observation: Bytes, mask: Mask, key: int, traits: SalemTraits) -> int
         if own_side(observation) == Side.WITCHES:
             hastens = luck(key, Luck.HABIT) < traits.hastening
             action = _first_legal(mask, Plain.PLACE, BLACK_CARDS) if hastens else Plain.END
-        elif luck(key, Luck.HABIT) >= traits.burying or not mask[Plain.PLACE + Card.CONSPIRACY]:
+        elif (
+            luck(key, Luck.HABIT) >= traits.burying
+            or not mask[plain_action(Plain.PLACE, Card.CONSPIRACY)]
+        ):
             action = Plain.END
     return Plain.END if action == NO_ACTION else action

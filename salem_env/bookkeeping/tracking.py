@@ -1,0 +1,235 @@
+"""Who knows which playing card: in other players' hands, and in the deck."""
+
+import numpy as np
+
+from crywolf_core.engine.world import NOBODY, among, only
+from crywolf_core.jit.bits import lowest_bit, places_of
+from crywolf_core.jit.compiler import inlined_kernel, kernel
+from crywolf_core.jit.records import Ints, Seat
+from salem_env.cards import COPIES, HAND_CARDS, Card, is_black, needs_three_players
+from salem_env.state import SalemMind, SalemTable, SalemWorld, Tracking
+
+# `Tracking.holders` has a place for each copy of each card.
+CARD_AT = np.repeat(np.arange(HAND_CARDS), COPIES[:HAND_CARDS])
+FIRST_PLACE = np.searchsorted(CARD_AT, np.arange(HAND_CARDS + 1))
+_PLACES_FOR = np.diff(1 << FIRST_PLACE)  # by card, as bits
+
+
+@kernel
+def tracking_of(world: SalemWorld, viewer: Seat) -> Tracking:
+    """A player's tracking, or for the seat after the last, that of an onlooker."""
+    if viewer == world.table.num_players:
+        return world.table.onlooker
+    return world.minds[viewer].tracking
+
+
+@inlined_kernel
+def relabel(tracking: Tracking, card: int, old: Seat, new: Seat) -> None:
+    """Note that one copy of `card` that was known at `old` is at `new`. NOBODY is "not known"."""
+    places = places_of(tracking.holders, old + 1) & int(_PLACES_FOR[card])
+    if places:
+        tracking.holders[lowest_bit(places)] = new + 1
+
+
+@kernel
+def relabel_hand(tracking: Tracking, old: Seat, new: Seat) -> None:
+    places = places_of(tracking.holders, old + 1)
+    while places:
+        tracking.holders[lowest_bit(places)] = new + 1
+        places &= places - 1
+
+
+@kernel
+def note_cards(tracking: Tracking, holder: Seat, cards: Ints) -> None:
+    for card in range(HAND_CARDS):
+        for _ in range(cards[card]):
+            relabel(tracking, card, NOBODY, holder)
+
+
+@kernel
+def knows_held(tracking: Tracking, holder: Seat, card: int) -> bool:
+    return places_of(tracking.holders, holder + 1) & int(_PLACES_FOR[card]) != 0
+
+
+@kernel
+def note_shown(world: SalemWorld, seat: Seat, card: int) -> None:
+    """Everyone has seen the card go into the seat's hand."""
+    world.table.watched |= only(seat)
+    for viewer in range(world.table.num_players + 1):
+        if viewer != seat:
+            relabel(tracking_of(world, viewer), card, NOBODY, seat)
+
+
+@kernel
+def note_lost(world: SalemWorld, seat: Seat, card: int) -> None:
+    """Everyone has seen the card leave the seat's hand."""
+    table = world.table
+    if among(seat, table.watched):
+        for viewer in range(table.num_players + 1):
+            relabel(tracking_of(world, viewer), card, seat, NOBODY)
+        if table.players[seat].hand_size == 0:
+            table.watched &= ~only(seat)
+
+
+@kernel
+def note_hand_moving(world: SalemWorld, giver: Seat, taker: Seat) -> None:
+    for viewer in range(world.table.num_players + 1):
+        relabel_hand(tracking_of(world, viewer), giver, NOBODY if viewer == taker else taker)
+    note_cards(world.minds[giver].tracking, taker, world.minds[giver].hand)
+    world.table.watched |= only(taker)
+
+
+@kernel
+def note_estate(world: SalemWorld, dead: Seat, john: Seat, martha: Seat) -> None:
+    """The two who share a dead player's hand see it, and its owner remembers it."""
+    for viewer in (john, martha, dead):
+        relabel_hand(world.minds[viewer].tracking, dead, NOBODY)
+        note_cards(world.minds[viewer].tracking, dead, world.estate)
+    world.table.watched |= only(john) | only(martha)
+
+
+@kernel
+def note_share(world: SalemWorld, dead: Seat, taker: Seat, partner: Seat, card: int) -> None:
+    """Only the two who share the hand see which card is taken, so the rest lose track of it."""
+    for viewer in range(world.table.num_players + 1):
+        if viewer == taker or viewer == partner:
+            relabel(tracking_of(world, viewer), card, dead, taker if viewer == partner else NOBODY)
+        else:
+            relabel_hand(tracking_of(world, viewer), dead, NOBODY)
+
+
+@kernel
+def note_in_deck(world: SalemWorld, card: int, most: int) -> None:
+    """Everyone knows that the deck holds at most so many copies of the card."""
+    for viewer in range(world.table.num_players + 1):
+        tracking_of(world, viewer).deck_limit[card] = most
+
+
+@kernel
+def note_conspiracy_at(table: SalemTable, earliest: int, latest: int) -> None:
+    table.conspiracy_earliest, table.conspiracy_latest = earliest, latest
+
+
+@kernel
+def note_new_order(table: SalemTable, reorderer: Seat) -> None:
+    table.reorderer = reorderer
+    note_conspiracy_at(table, 1, table.summary.deck_size)
+
+
+@kernel
+def note_from_deck(mind: SalemMind, card: int) -> None:
+    mind.tracking.deck_limit[card] -= 1
+
+
+@inlined_kernel
+def note_draw(world: SalemWorld, drawer: Seat, card: int) -> None:
+    table = world.table
+    table.conspiracy_earliest = max(table.conspiracy_earliest - 1, 1)
+    table.conspiracy_latest = max(table.conspiracy_latest - 1, 1)
+    _follow_placed_card(world, drawer, card)
+    if is_black(card):
+        note_in_deck(world, card, 0)
+    else:
+        note_from_deck(world.minds[drawer], card)
+
+
+@kernel
+def _follow_placed_card(world: SalemWorld, drawer: Seat, card: int) -> None:
+    """Whoever put the deck in order knows who draws each card that she placed."""
+    table = world.table
+    if table.reorderer == NOBODY:
+        return
+    table.watched |= only(drawer)
+    mind = world.minds[table.reorderer]
+    if mind.order_length:
+        mind.order_length -= 1
+        for place in range(mind.order_length):
+            mind.order[place] = mind.order[place + 1]
+        if drawer != table.reorderer and not is_black(card):
+            note_from_deck(mind, card)
+            relabel(mind.tracking, card, NOBODY, drawer)
+
+
+@kernel
+def foresight(world: SalemWorld) -> tuple[Seat, int]:
+    """Who put the deck in order, and how many of its top two cards she placed."""
+    seat = int(world.table.reorderer)
+    return seat, 0 if seat == NOBODY else min(int(world.minds[seat].order_length), 2)
+
+
+@kernel
+def note_two_accusations(world: SalemWorld, seat: Seat, foreseen: tuple[Seat, int]) -> None:
+    """`foreseen` is the `foresight` from before the draw: she has followed those cards already."""
+    reorderer, followed = foreseen
+    world.table.watched |= only(seat)
+    for viewer in range(world.table.num_players + 1):
+        if viewer != seat:
+            for _ in range(2 - (followed if viewer == reorderer else 0)):
+                relabel(tracking_of(world, viewer), Card.ACCUSATION, NOBODY, seat)
+
+
+@kernel
+def note_deck_seen(world: SalemWorld, reorderer: Seat) -> None:
+    """For the one who sees the deck, its limits are its exact contents."""
+    note_new_order(world.table, reorderer)
+    limits = world.minds[reorderer].tracking.deck_limit
+    limits[:] = 0
+    for place in range(world.table.summary.deck_size):
+        limits[world.deck[place]] += 1
+
+
+@kernel
+def copies_seen(mind: SalemMind, card: int) -> int:
+    """The copies of `card` in the deck, to the reorderer."""
+    return int(mind.tracking.deck_limit[card])
+
+
+@kernel
+def note_two_left(world: SalemWorld, gone_from_deck: int) -> None:
+    """The cards that need three players are now nowhere."""
+    table = world.table
+    table.conspiracy_earliest = max(table.conspiracy_earliest - gone_from_deck, 1)
+    if table.reorderer != NOBODY:
+        mind, kept = world.minds[table.reorderer], 0
+        for place in range(mind.order_length):
+            if not needs_three_players(mind.order[place]):
+                mind.order[kept] = mind.order[place]
+                kept += 1
+        mind.order_length = kept
+    for card in range(HAND_CARDS):
+        if needs_three_players(card):
+            note_in_deck(world, card, 0)
+            for viewer in range(table.num_players + 1):
+                for holder in range(table.num_players):
+                    for _ in range(COPIES[card]):
+                        relabel(tracking_of(world, viewer), card, holder, NOBODY)
+
+
+@kernel
+def unplaced(mind: SalemMind, card: int) -> int:
+    """The copies of `card` in the deck that the reorderer has not placed."""
+    count = copies_seen(mind, card)
+    for place in range(mind.order_length):
+        count -= int(mind.order[place] == card)
+    return count
+
+
+@kernel
+def black_card_range(table: SalemTable, mind: SalemMind, seat: Seat, card: int) -> tuple[int, int]:
+    """The first and last place from the top, from 1, where `seat` thinks a black card can be."""
+    size, placed = int(table.summary.deck_size), 0
+    if not table.onlooker.deck_limit[card]:
+        return 0, 0
+    if table.reorderer != NOBODY and table.reorderer != seat:
+        return 1, size
+    night_is_last = table.onlooker.deck_limit[Card.NIGHT] == 1
+    if table.reorderer == seat:
+        placed = int(mind.order_length)
+        for place in range(placed):
+            if mind.order[place] == card:
+                return place + 1, place + 1
+            night_is_last &= mind.order[place] != Card.NIGHT
+    if card == Card.NIGHT:
+        return size, size
+    latest = min(int(table.conspiracy_latest), size - int(night_is_last))
+    return max(int(table.conspiracy_earliest), placed + 1), latest
