@@ -4,7 +4,7 @@ from crywolf_core.engine.world import among, only
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
 from salem_env.cards import TRYALS, Tryal
-from salem_env.state import Clue, SalemMind, SalemTable
+from salem_env.state import SalemMind, SalemTable
 
 
 @kernel
@@ -12,11 +12,6 @@ def leave(table: SalemTable, clue: int, seat: Seat, detail: int) -> None:
     entry = table.trail[table.trail_length]
     entry.clue, entry.seat, entry.detail = clue, seat, detail
     table.trail_length += 1
-
-
-@kernel
-def is_reveal(clue: int) -> bool:
-    return clue == Clue.DRAWN or clue == Clue.SHOWN
 
 
 @kernel

@@ -10,7 +10,6 @@ from crywolf_core.engine.world import MAX_PLAYERS, NOBODY, among, only
 from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.primitives import wrapping_multiply
 from crywolf_core.jit.records import Floats, Ints, Seat
-from salem_env.bookkeeping.clues import is_reveal
 from salem_env.cards import MAX_WITCH_CARDS, TRYALS, Tryal
 from salem_env.happenings import Allegiance
 from salem_env.knowledge.hypotheses import WITCHES, has_special_card, held, one_card
@@ -60,7 +59,7 @@ def _follow_trail(
     for number in range(table.trail_length):
         clue, seat = int(table.trail[number].clue), int(table.trail[number].seat)
         detail = int(table.trail[number].detail)
-        if is_reveal(clue):
+        if clue == Clue.DRAWN or clue == Clue.SHOWN:
             _weigh_reveal(listed, weights, count, seat, clue, detail, face_down[seat])
             face_down[seat] -= 1
         elif clue == Clue.DIED:

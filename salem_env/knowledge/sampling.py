@@ -7,7 +7,7 @@ from crywolf_core.engine.world import IDLE, MAX_PLAYERS, NOBODY, among, ask, onl
 from crywolf_core.jit.bits import count_bits
 from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.records import Ints, Seat
-from salem_env.bookkeeping.clues import is_reveal, remember_meeting
+from salem_env.bookkeeping.clues import remember_meeting
 from salem_env.cards import CHARACTERS, TRYALS, Side, Tryal
 from salem_env.knowledge.hypotheses import WITCHES, held
 from salem_env.knowledge.posterior import BEFORE, HAPPENED, HYPOTHESIS, STORY, weigh_hypotheses
@@ -113,7 +113,7 @@ def _relive_trail(world: SalemWorld, viewer: Seat, first_witches: int, passes: I
     table, players, given = world.table, int(world.table.num_players), world.passing
     living, witches, present, conspiracies, meetings = _first_living(world), first_witches, 0, 0, 0
     for entry in table.trail[: table.trail_length]:
-        if is_reveal(entry.clue):
+        if entry.clue == Clue.DRAWN or entry.clue == Clue.SHOWN:
             if entry.seat != viewer:
                 world.minds[entry.seat].tryals[entry.detail] -= 1
         elif entry.clue == Clue.DIED:

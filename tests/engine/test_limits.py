@@ -5,7 +5,7 @@ import pytest
 import salem_env
 from crywolf_core.engine.world import NOBODY
 from salem_env.rules.night import constable
-from salem_env.state import MAX_CONSPIRACIES, MAX_STEPS
+from salem_env.state import MAX_CONSPIRACIES, MAX_STEPS, Task
 
 NOT = "not_a_witch"
 
@@ -51,3 +51,10 @@ def test_a_full_stack_raises_and_does_not_overrun():
 def test_without_the_card_there_is_no_constable():
     state = salem_env.Game(num_players=4).new_state(0, {"tryals": [[NOT], [NOT], [NOT], ["witch"]]})
     assert constable(state.record) == NOBODY
+
+
+def test_a_task_without_a_rule_raises():
+    state = salem_env.Game(num_players=4, characters=False).new_state(0, {})
+    state.record.table.steps[0].kind = max(Task) + 1  # in place of the turn's end
+    with pytest.raises(AssertionError, match="a task has no rule"):
+        state.apply("draw")
