@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from crywolf_core import Game, game_names, make_game
+from crywolf_core.inputs.checks import folded
 from crywolf_core.inputs.files import parse_yaml, typed
 
 RUNS = Path("runs")
@@ -45,5 +46,5 @@ def assignments(flag: str, given: list[str] | None) -> dict[str, Any]:
 
 def chosen_game(name: str, players: int | None, options: list[str] | None) -> Game:
     size = {} if players is None else {"num_players": players}
-    given = {key.lower(): value for key, value in assignments("--option", options).items()}
+    given = {folded(key): value for key, value in assignments("--option", options).items()}
     return make_game(name, **{**typed(given), **size})

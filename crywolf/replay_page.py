@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from crywolf_core import Game, Policy, State, load_policy
+from crywolf_core.inputs.checks import folded
 from crywolf_core.jit.records import Floats
 from crywolf_core.presentation.showing import guide_of, open_scene, seat_name
 from crywolf_core.registry import policy_names
@@ -68,10 +69,10 @@ def page_data(replay: Replay) -> dict[str, Any]:
 def _believers(replay: Replay) -> dict[int, Policy]:
     """The players that can be asked again. Only registered names load: a file must run no code."""
     game: Game = replay.game
-    names = {name for name in replay.players or [] if name in policy_names(game)}
+    players = [folded(name) for name in replay.players or []]
+    names = set(players) & set(policy_names(game))
     policies = {} if replay.beliefs else {name: load_policy(name, game) for name in names}
-    seated = enumerate(replay.players or [])
-    return {seat: policies[name] for seat, name in seated if name in policies}
+    return {seat: policies[name] for seat, name in enumerate(players) if name in policies}
 
 
 def _own_beliefs(

@@ -2,25 +2,23 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
 from crywolf_core.engine.events import Event, as_events, as_log, seen_by
 from crywolf_core.engine.world import EVERYONE, NOBODY
 from crywolf_core.game import Game
-from crywolf_core.inputs.checks import known_keys, list_of, one_of, shown, whole_number
+from crywolf_core.inputs.checks import list_of, one_of, shown, whole_number
+from crywolf_core.inputs.documents import Document, GameOptions, Model, number
 from crywolf_core.inputs.files import read_document, typed, write_atomically
 from crywolf_core.jit.records import Floats, Seat
 from crywolf_core.registry import make_game
 from crywolf_core.state import State
 
-FORMAT = "crywolf-replay"
-VERSION = 1
-_REQUIRED = ("format", "version", "game", "env_version", "options", "seed", "moves", "events")
-_OPTIONAL = ("position", "players", "beliefs")
 _BELIEF_DIGITS = 3
 
 
@@ -52,8 +50,9 @@ class Replay:
             raise ValueError("this state was sampled or taken from a batch, so it has no replay")
         game = state.game
         moves = [(seat, game.actions.name(action, seat)) for seat, action in state.moves]
-        held = _beliefs(game, list((beliefs or {}).items()), len(moves))
-        return cls(game, *state.start, moves, state.events(), _players(game, players), held)
+        given = {"moves": moves, "players": players, "beliefs": list((beliefs or {}).items())}
+        play = _Play.parse(given, context=game)
+        return cls(game, *state.start, moves, state.events(), play.players, play.held())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -69,30 +68,18 @@ class Replay:
     @classmethod
     def from_document(cls, document: object) -> Self:
         """The replay in a file's parsed data."""
-        given = _current_format(document)
-        options = given["options"]
-        if not isinstance(options, dict):
-            raise TypeError(f"options must be a mapping, not {shown(options)}")
-        names = [str(name).strip().lower() for name in options]
-        game = make_game(given["game"], **typed(known_keys("options", options, names)))
-        if whole_number("env_version", typed(given["env_version"]), 0) > game.version:
+        file = _File.parse(document)
+        game = make_game(file.game, **file.options)
+        if file.env_version > game.version:
             raise ValueError(f"it is of a newer {game.name} than v{game.version}; upgrade crywolf")
-        moves = [_move(game, *each) for each in _numbered("moves", given["moves"])]
-        return cls(
-            game,
-            whole_number("seed", _exact(given["seed"]), 0),
-            typed(given.get("position")),
-            moves,
-            [_event(game, *each) for each in _numbered("events", given["events"])],
-            _players(game, given.get("players")),
-            _beliefs(game, typed(given.get("beliefs", [])), len(moves)),
-        )
+        play = _Play.parse({key: getattr(file, key) for key in _Play.model_fields}, context=game)
+        position, events = typed(file.position), [row.event(game) for row in play.events]
+        return cls(game, file.seed, position, play.moves, events, play.players, play.held())
 
     def to_json(self) -> str:
         """The file's text, with a line for each move and event."""
         head = {
-            "format": FORMAT,
-            "version": VERSION,
+            **{key: _File.model_fields[key].default for key in ("format", "version")},
             "game": self.game.name,
             "env_version": self.game.version,
             "options": self.game.options.as_dict(),
@@ -125,12 +112,12 @@ class Replay:
     def states(self) -> Iterator[State]:
         """The state before each move and after the last. It is one object, which moves on."""
         state = self.game.new_state(self.seed, self.position)
-        for number, (seat, action) in enumerate(self.moves):
+        for move, (seat, action) in enumerate(self.moves):
             yield state
             if state.current_player != seat:
-                raise _diverged(f"move {number} is not seat {seat}'s to make")
+                raise _diverged(f"move {move} is not seat {seat}'s to make")
             if self.game.actions.number(action, seat) not in state.legal_actions():
-                raise _diverged(f"move {number}, {action!r}, is illegal")
+                raise _diverged(f"move {move}, {action!r}, is illegal")
             state.apply(action)
         if state.events() != list(self.events):
             raise _diverged("its moves lead to other events")
@@ -155,43 +142,6 @@ def _json(value: Any) -> str:
     )
 
 
-def _current_format(document: object) -> dict[str, Any]:
-    """The keys of a replay, once it is known to be one that this version reads."""
-    head = document if isinstance(document, dict) else {}
-    head = {str(key).strip().lower(): value for key, value in head.items()}
-    if not isinstance(head.get("format"), str) or head["format"].strip().lower() != FORMAT:
-        raise ValueError(f'this is no replay: it lacks "format": "{FORMAT}"')
-    if (version := whole_number("version", typed(head.get("version")), 1)) > VERSION:
-        raise ValueError(f"replay format {shown(version)} is newer than {VERSION}; upgrade crywolf")
-    given = known_keys("replay", document, _REQUIRED + _OPTIONAL)
-    if missing := [key for key in _REQUIRED if key not in given]:
-        raise ValueError(f"the replay has no {missing[0]!r}")
-    return given
-
-
-def _exact(seed: Any) -> Any:
-    number = typed(seed)
-    spelled_whole = isinstance(seed, int) or (isinstance(seed, str) and not set(seed) & set(".eE"))
-    if isinstance(number, int) and number > 2**53 and not spelled_whole:
-        raise ValueError(f"seed {shown(seed)} has been rounded; give all its digits, in quotes")
-    return number
-
-
-def _numbered(key: str, rows: object) -> Iterator[tuple[str, object]]:
-    return ((f"{key}[{number}]", row) for number, row in enumerate(list_of(key, rows)))
-
-
-def _move(game: Game, what: str, row: object) -> tuple[Seat, str]:
-    seat, name = list_of(what, row, 2)
-    seat = whole_number(f"the seat of {what}", typed(seat), 0, game.num_players - 1)
-    if not isinstance(name, str):
-        raise TypeError(f"{what} must name its action, not {shown(name)}")
-    try:
-        return seat, game.actions.name(game.actions.number(name, seat), seat)
-    except ValueError as error:
-        raise ValueError(f"{what}: {error}") from None
-
-
 def _event_row(game: Game, event: Event) -> list[Any]:
     """Kind, actor, target, detail and amount; then, unless it was public, who saw it."""
     actor, target = (None if seat == NOBODY else seat for seat in (event.actor, event.target))
@@ -201,42 +151,91 @@ def _event_row(game: Game, event: Event) -> list[Any]:
     return [*row, [seat for seat in range(game.num_players) if event.audience >> seat & 1]]
 
 
-def _event(game: Game, what: str, row: object) -> Event:
-    values = typed(list_of(what, row))
-    kind, actor, target, detail, amount, *audience = list_of(what, values, 5 + (len(values) > 5))
-    kinds = [known.label for known in game.event_kinds]
-    last_seat, (most_detail, most_amount) = game.num_seats - 1, game.event_bounds
+class _File(Document):
+    """What can be checked before the game is known. `_Play` checks the rest."""
 
-    def seat(value: object) -> Seat:
-        return whole_number(f"a seat in {what}", value, 0, last_seat)
+    KIND = "replay"
+    format: str = "crywolf-replay"
+    version: int = 1
+    game: str
+    env_version: Annotated[int, Field(ge=0)]
+    options: GameOptions
+    seed: Annotated[int, Field(ge=0)]
+    position: Any = None
+    players: Any = None
+    moves: Any
+    events: Any
+    beliefs: Any = ()
 
-    return Event(
-        int(game.event_kinds[one_of(what, kind, kinds).upper()]),
-        NOBODY if actor is None else seat(actor),
-        NOBODY if target is None else seat(target),
-        whole_number(f"the detail of {what}", detail, 0, most_detail),
-        whole_number(f"the amount of {what}", amount, 0, most_amount),
-        sum({1 << seat(each) for each in list_of(what, audience[0])}) if audience else EVERYONE,
-    )
-
-
-def _players(game: Game, names: object) -> list[str] | None:
-    if names is None:
-        return None
-    checked = list_of("players", names, game.num_players)
-    if not all(isinstance(name, str) for name in checked):
-        raise TypeError(f"players must be names, not {shown(names)}")
-    return checked
+    @field_validator("seed", mode="before")
+    @classmethod
+    def _with_all_digits(cls, seed: Any) -> Any:
+        value = typed(seed)
+        if isinstance(value, int) and value > 2**53 and set(str(seed)) & set(".eE"):
+            raise ValueError(f"{shown(seed)} has been rounded; give all its digits, in quotes")
+        return value
 
 
-def _beliefs(game: Game, pairs: object, moves: int) -> dict[int, Floats]:
-    beliefs: dict[int, Floats] = {}
-    for what, pair in _numbered("beliefs", pairs):
-        move, rows = list_of(what, pair, 2)
-        width = len(game.belief_names)
-        table = [list_of(what, row, width) for row in list_of(what, rows, game.num_seats)]
-        for chance in (chance for row in table for chance in row):
-            if not isinstance(chance, int | float | np.number) or not 0 <= chance <= 1 + 1e-6:
-                raise ValueError(f"{what} must hold chances from 0 to 1, not {shown(chance)}")
-        beliefs[whole_number(f"the move of {what}", move, 0, moves - 1)] = np.array(table, float)
-    return beliefs
+def _in_game(check: Callable[[Any, Game], Any]) -> AfterValidator:
+    return AfterValidator(lambda value, info: check(value, info.context))
+
+
+def _up_to(most: Callable[[Game], int]) -> AfterValidator:
+    return _in_game(lambda value, game: whole_number("it", value, 0, most(game)))
+
+
+def _sized(count: Callable[[Game], int]) -> AfterValidator:
+    return _in_game(lambda values, game: list_of("it", values, count(game)))
+
+
+_Whole = Annotated[int, BeforeValidator(number)]
+_Player = Annotated[_Whole, _up_to(lambda game: game.num_players - 1)]
+_AnySeat = Annotated[_Whole, _up_to(lambda game: game.num_seats - 1)]
+_Chance = Annotated[float, Field(ge=0, le=1 + 1e-6)]
+_Chances = Annotated[list[_Chance], _sized(lambda game: len(game.belief_names))]
+_Beliefs = Annotated[list[_Chances], _sized(lambda game: game.num_seats)]
+_FIRST_FAULT = Field(fail_fast=True)
+_PUBLIC = (NOBODY,)
+
+
+def _event_kind(name: str, game: Game) -> str:
+    return one_of("kind", name, [known.label for known in game.event_kinds]).upper()
+
+
+class _EventRow(NamedTuple):
+    kind: Annotated[str, _in_game(_event_kind)]
+    actor: _AnySeat | None
+    target: _AnySeat | None
+    detail: Annotated[_Whole, _up_to(lambda game: game.event_bounds[0])]
+    amount: Annotated[_Whole, _up_to(lambda game: game.event_bounds[1])]
+    audience: tuple[_AnySeat, ...] = _PUBLIC
+
+    def event(self, game: Game) -> Event:
+        actor, target = (NOBODY if seat is None else seat for seat in (self.actor, self.target))
+        seen = EVERYONE if self.audience == _PUBLIC else sum({1 << seat for seat in self.audience})
+        kind = int(game.event_kinds[self.kind])
+        return Event(kind, actor, target, self.detail, self.amount, seen)
+
+
+def _move(row: tuple[Seat, str], game: Game) -> tuple[Seat, str]:
+    seat, name = row
+    return seat, game.actions.name(game.actions.number(name, seat), seat)
+
+
+class _Play(Model):
+    """The parts of a replay whose bounds the game sets. The game is the context."""
+
+    players: Annotated[list[str], _sized(lambda game: game.num_players)] | None
+    moves: Annotated[list[Annotated[tuple[_Player, str], _in_game(_move)]], _FIRST_FAULT]
+    events: Annotated[list[_EventRow], _FIRST_FAULT] = Field(default=[])
+    beliefs: Annotated[list[tuple[_Whole, _Beliefs]], _FIRST_FAULT]
+
+    @field_validator("beliefs")
+    @classmethod
+    def _before_moves(cls, beliefs: list[Any], info: ValidationInfo) -> list[Any]:
+        for move, _ in beliefs if "moves" in info.data else ():
+            whole_number("a move's number", move, 0, len(info.data["moves"]) - 1)
+        return beliefs
+
+    def held(self) -> dict[int, Floats]:
+        return {move: np.array(chances) for move, chances in self.beliefs}

@@ -24,12 +24,12 @@ from crywolf_baselines.arena.referee import (
     usable_workers,
 )
 from crywolf_baselines.arena.workers import Progress, run_groups
-from crywolf_baselines.benchmark.documents import Document
 from crywolf_baselines.benchmark.markdown import markdown_table
 from crywolf_baselines.benchmark.results import Standing
 from crywolf_baselines.benchmark.strength import standing
 from crywolf_core import Game
 from crywolf_core.inputs.checks import one_of, whole_number
+from crywolf_core.inputs.documents import Document
 from crywolf_core.jit.records import Floats
 from crywolf_core.registry import PolicySource
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from crywolf.arguments import RUNS, Settings, assignments
+from crywolf_core.inputs.checks import folded
 from crywolf_core.inputs.extras import require
 
 
@@ -25,19 +26,19 @@ def train(
     import yaml
 
     from crywolf.training_display import train_with_progress
-    from crywolf_training.config import PPOConfig, RunConfig, find_config, read_settings, validated
+    from crywolf_training.config import PPOConfig, RunConfig, find_config, read_settings
 
     path = find_config(config)
     given = read_settings(path, assignments("--set", settings))
     is_run_config = resume and path.name == "config.yaml"
     out = out or (path.parent if is_run_config else RUNS / path.stem)
     model: type[RunConfig] = PPOConfig
-    if str(given.get("trainer")).strip().lower() == "sb3":
+    if folded(given.get("trainer")) == "sb3":
         require("sb3_contrib", "sb3")
         from crywolf_training.sb3.config import SB3Config
 
         model = SB3Config
-    checked = validated(model, given, path)
+    checked = model.parse(given, path)
     if check:
         print(yaml.safe_dump(checked.model_dump(), sort_keys=False), end="")
         return

@@ -20,6 +20,24 @@ def shown(value: object) -> str:
     return repr(value[:80]) if isinstance(value, str) else reprlib.repr(value)
 
 
+def folded(name: object) -> str:
+    """A name or a key as we compare it: its letter case and the space around it do not count."""
+    return str(name).strip().lower()
+
+
+def folded_keys(given: Mapping[Any, Any]) -> dict[str, Any]:
+    return without_repeats((folded(key), value) for key, value in given.items())
+
+
+def without_repeats(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    mapping = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise ValueError(f"the key {shown(key)} is given twice; keep one")
+        mapping[key] = value
+    return mapping
+
+
 def suggestion(word: object, choices: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, or all of them."""
     known = list(choices)
@@ -74,7 +92,7 @@ def one_of(what: str, value: object, choices: Collection[str]) -> str:
     """The choice that `value` names, in any letter case."""
     if not isinstance(value, str):
         raise TypeError(f"{what} must be a name, not {shown(value)}; {suggestion(value, choices)}")
-    name = value.strip().lower()
+    name = folded(value)
     if name not in choices:
         raise ValueError(f"{what}: {shown(value)} is unknown; {suggestion(value, choices)}")
     return name
@@ -93,7 +111,5 @@ def list_of(what: str, value: object, count: int | None = None) -> list[Any]:
 def known_keys(what: str, value: object, keys: Collection[str]) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         raise TypeError(f"{what} must be a mapping, not {shown(value)}")
-    checked = {one_of(f"{what} key", key, keys): entry for key, entry in value.items()}
-    if len(checked) < len(value):
-        raise ValueError(f"{what} has the same key twice, in different letter case")
-    return checked
+    checked = ((one_of(f"{what} key", key, keys), entry) for key, entry in value.items())
+    return without_repeats(checked)

@@ -1,7 +1,8 @@
 """Reading the files that people write, and writing ours so that a crash loses nothing."""
 
-import codecs
+import contextlib
 import json
+import math
 import os
 import re
 from collections.abc import Sequence
@@ -10,28 +11,33 @@ from typing import Any
 
 import yaml
 
+from crywolf_core.inputs.checks import folded, without_repeats
+
 MAX_FILE_BYTES = 16 * 2**20
 MAX_YAML_BYTES = 2**20
 MAX_NESTING = 32
 MAX_VALUES = 2_000_000
 
-_INTEGER = re.compile(r"[+-]?\d{1,30}(_\d{1,30})*")
-_FLOAT = re.compile(r"[+-]?(\d+(_\d+)*(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
-_GAP = re.compile(r"(?m)(?:^|(?<=[:,{\[-]))[ \xa0]+|(?<![ \xa0])[ \xa0]+(?=[#}\]]|\r?$)")
+_TAB_INDENT = re.compile(r" *\t[ \t]*[^\s#\0]")
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 def read_document(path: str | os.PathLike[str]) -> Any:
     """A JSON or YAML file's data. Text that spells a number stays text; see `typed`."""
-    text = read_text(Path(path))
+    with Path(path).open("rb") as file:
+        content = file.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
+        raise ValueError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
     try:
         if Path(path).suffix.lower() == ".json":
-            document = json.loads(text, object_pairs_hook=_without_repeats)
+            document = json.loads(content, object_pairs_hook=without_repeats)
         else:
-            document = parse_yaml(text)
+            document = parse_yaml(content)
         _check_size(document)
     except RecursionError:
         raise ValueError(f"{path} is nested more than {MAX_NESTING} deep") from None
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{path}: {_not_utf8(error.start)}") from None
     except json.JSONDecodeError as error:
         raise ValueError(f"{path} is not valid JSON: {error}") from None
     except ValueError as error:
@@ -39,34 +45,18 @@ def read_document(path: str | os.PathLike[str]) -> Any:
     return document
 
 
-def read_text(path: Path) -> str:
-    with path.open("rb") as file:
-        content = file.read(MAX_FILE_BYTES + 1)
-    if len(content) > MAX_FILE_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return content.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise ValueError(
-            f"{path} is not UTF-8 text (see byte {error.start}); save it as UTF-8"
-        ) from None
-
-
-def parse_yaml(text: str) -> Any:
-    if len(text) > MAX_YAML_BYTES:
+def parse_yaml(content: str | bytes) -> Any:
+    if len(content) > MAX_YAML_BYTES:
         raise ValueError(f"YAML may be at most {MAX_YAML_BYTES // 2**20} MiB")
-    # Text pasted from a web page has no-break spaces, which YAML would take for part of a word.
-    text = _GAP.sub(lambda gap: gap[0].replace("\xa0", " "), text)
-    # YAML allows tabs anywhere but in indentation; PyYAML allows them nowhere.
-    spaced = re.sub(r"(?<=[^\s])[ \t]+", lambda gap: gap[0].replace("\t", " "), text)
     try:
-        return yaml.load(re.sub(r"(?m)^[ \t]+(?=#|\r?$)", "", spaced), _Loader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
-        hint = "; indent with spaces, not tabs" if "'\\t'" in problem else ""
-        raise ValueError(f"{f'line {mark.line + 1}: ' if mark else ''}{problem}{hint}") from None
+        return yaml.load(content, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise ValueError(f"{line}{error.problem}") from None
+    except yaml.reader.ReaderError as error:
+        if error.encoding != "unicode":
+            raise _not_utf8(error.position) from None
+        raise ValueError(str(error).splitlines()[0]) from None
 
 
 def typed(value: Any) -> Any:
@@ -76,12 +66,12 @@ def typed(value: Any) -> Any:
     if isinstance(value, list):
         return [typed(entry) for entry in value]
     if isinstance(value, str):
-        word = value.strip()
-        if _INTEGER.fullmatch(word):
-            return int(word)
-        if not _FLOAT.fullmatch(word):
-            return _BOOLEANS.get(word.lower(), value)
-        value = float(word)
+        with contextlib.suppress(ValueError):
+            return int(value)
+        with contextlib.suppress(ValueError):
+            if math.isfinite(float(value)):
+                return typed(float(value))
+        return _BOOLEANS.get(folded(value), value)
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
@@ -112,21 +102,26 @@ def unused_path(folder: Path, stem: str, suffixes: Sequence[str] = ("",)) -> Pat
     return folder / name
 
 
-def _without_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
-    mapping = {}
-    for key, value in pairs:
-        if key in mapping:
-            raise ValueError(f"the key {key!r} is given twice; keep one")
-        mapping[key] = value
-    return mapping
+def _not_utf8(position: int) -> ValueError:
+    return ValueError(f"it is not UTF-8 text (see byte {position}); save it as UTF-8")
 
 
 class _Loader(yaml.SafeLoader):
     """Refuses a repeated key, and reads 010 as ten and 1:30 as text, as people mean them."""
 
+    def peek(self, index: int = 0) -> Any:
+        """Tabs and no-break spaces part words, as spaces do. Within a value they are kept."""
+        character = super().peek(index)
+        return " " if character in "\t\xa0" else character
+
+    def forward(self, length: int = 1) -> None:
+        if not (self.column or self.flow_level) and _TAB_INDENT.match(self.buffer, self.pointer):
+            raise ValueError(f"line {self.line + 1}: indent with spaces, not tabs")
+        super().forward(length)
+
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
-        _without_repeats([(key, None) for key in keys])
+        pairs = node.value if isinstance(node, yaml.MappingNode) else []
+        without_repeats((key.value, None) for key, _ in pairs if isinstance(key, yaml.ScalarNode))
         return super().construct_mapping(node, deep)
 
 

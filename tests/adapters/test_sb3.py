@@ -18,7 +18,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 from crywolf_baselines.arena.evaluation import evaluate
 from crywolf_core import game_names, load_policy, make_game
 from crywolf_core.adapters.one_seat import observation_scale
-from crywolf_training.config import find_config, read_settings, validated
+from crywolf_training.config import find_config, read_settings
 from crywolf_training.routines import EVALUATION_SEED
 from crywolf_training.sb3.config import SB3Config
 from crywolf_training.sb3.seat_policy import SeatPolicy
@@ -31,7 +31,7 @@ TINY |= {"evaluation.games": 10, "league.snapshot_every": 64, "league.snapshots"
 
 
 def config_of(name, **overrides):
-    return validated(SB3Config, read_settings(find_config(f"{name}_sb3"), overrides), name)
+    return SB3Config.parse(read_settings(find_config(f"{name}_sb3"), overrides), name)
 
 
 def assert_same_play(first, second, steps):

@@ -88,9 +88,9 @@ def test_files_as_people_save_them(name, encoding, tmp_path):
         ({"format": "other"}, "no replay"),
         ({"game": "wolfe"}, "did you mean 'wolf'"),
         ({"seed": 4.611686018427388e18}, "rounded"),
-        ({"moves": [[0, "lok 1"]]}, r"moves\[0\].*did you mean 'look 1'"),
-        ({"events": [["look", 9, 0, 0, 0]]}, r"a seat in events\[0\]"),
-        ({"beliefs": [[0, [[2] * 5] * 5]]}, "from 0 to 1"),
+        ({"moves": [[0, "lok 1"]]}, "moves.0: .*did you mean 'look 1'"),
+        ({"events": [["look", 9, 0, 0, 0]]}, "events.0.1: it must be from 0 to 4, not 9"),
+        ({"beliefs": [[0, [[2] * 5] * 5]]}, "beliefs.0.1.0.0: should be less than or equal to 1"),
         ({"movs": []}, "did you mean 'moves'"),
     ],
 )

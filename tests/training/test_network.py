@@ -8,7 +8,7 @@ import safetensors.numpy
 import torch
 
 from crywolf_baselines import load
-from crywolf_baselines.neural.checkpoints import Checkpoint, write_tensors
+from crywolf_baselines.neural.checkpoints import Checkpoint, PolicyHeader, write_tensors
 from crywolf_baselines.neural.network import Architecture, Network
 from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_core import make_game
@@ -83,11 +83,11 @@ def test_foreign_and_damaged_checkpoints_are_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:-100])
     refused("cut short")
     path.write_bytes(safetensors.numpy.save({"x": np.zeros(2)}))
-    refused("not a crywolf-policy")
-    write_tensors(path, good.weights, "crywolf-policy", 2, {})
+    refused("no policy: its format must be 'crywolf-policy'")
+    write_tensors(path, good.weights, PolicyHeader.model_construct(format_version=2))
     refused("upgrade")
-    write_tensors(path, good.weights, "crywolf-policy", 1, {})
-    refused("damaged header")
+    write_tensors(path, good.weights, PolicyHeader.model_construct())
+    refused("game is missing")
     dataclasses.replace(good, env_version=7).save(path)
     refused("wolf v7")
     dataclasses.replace(good, layout="0").save(path)

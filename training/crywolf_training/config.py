@@ -1,90 +1,50 @@
 """Training configs: YAML, checked by pydantic."""
 
+# pydantic copies a mutable default for each instance.
+# ruff: noqa: RUF012
+
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from crywolf_baselines.neural.checkpoints import MAX_WIDTH
+from crywolf_baselines.neural.checkpoints import HistoryLength, Width
 from crywolf_baselines.neural.network import Architecture
 from crywolf_core import Game, make_game
-from crywolf_core.inputs.checks import one_of, shown, suggestion
-from crywolf_core.inputs.files import read_document, typed
-from crywolf_core.options import MAX_HISTORY
+from crywolf_core.inputs.checks import folded, folded_keys, one_of, shown, suggestion
+from crywolf_core.inputs.documents import AnyCase, Document, GameOptions, Model
+from crywolf_core.inputs.files import read_document
 from crywolf_core.registry import default_policy
 
-CONFIG_VERSION = 1
 MAX_GAMES_AN_ITERATION = 65_536
 
-Config = TypeVar("Config", bound=BaseModel)
 Count = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(ge=0)]
 Positive = Annotated[float, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Width = Annotated[int, Field(ge=1, le=MAX_WIDTH)]
 
 
-def lower_keys(given: Mapping[Any, Any]) -> dict[str, Any]:
-    lowered = {str(key).strip().lower(): value for key, value in given.items()}
-    if len(lowered) < len(given):
-        raise ValueError("a key is given twice, in different letter case; keep one")
-    return lowered
+class Strict(Model):
+    """A config or a section of one. The manual shows each key's docstring."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
 
 
-class Strict(BaseModel):
-    """Refuses unknown keys. Keys may be in any letter case, and numbers may be quoted."""
-
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _tidy(cls, given: Any) -> Any:
-        if not isinstance(given, Mapping):
-            return given
-        tidy = lower_keys(given)
-        for key, value in tidy.items():
-            if key not in cls.model_fields:
-                raise ValueError(f"there is no key {key!r}; {suggestion(key, cls.model_fields)}")
-            if cls.model_fields[key].annotation in (int, float):
-                if isinstance(value, bool):
-                    raise ValueError(f"{key} must be a number, not {value}")
-                tidy[key] = typed(value)
-        return tidy
-
-
-class RunConfig(Strict):
+class RunConfig(Strict, Document):
     """What every trainer's config has."""
 
-    format_version: int = CONFIG_VERSION
+    KIND = "config"
+    format_version: int = 1
     """The version of this format."""
-    trainer: str = "ppo"
+    trainer: Annotated[str, AnyCase] = "ppo"
     """`ppo` or `sb3`."""
-    game: str
+    game: Annotated[str, AnyCase]
     """The game's name."""
-    options: dict[str, Any] = {}
+    options: GameOptions = {}
     """The game's options."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     """One seed gives one run, on one machine with one number of workers."""
-
-    @field_validator("format_version")
-    @classmethod
-    def _known_version(cls, version: int) -> int:
-        if not 1 <= version <= CONFIG_VERSION:
-            raise ValueError(f"this crywolf reads up to version {CONFIG_VERSION}; upgrade it")
-        return version
-
-    @field_validator("trainer", "game", mode="before")
-    @classmethod
-    def _any_case(cls, name: Any) -> Any:
-        return name.strip().lower() if isinstance(name, str) else name
-
-    @field_validator("options", mode="before")
-    @classmethod
-    def _typed_options(cls, options: Any) -> Any:
-        return typed(lower_keys(options)) if isinstance(options, Mapping) else options or {}
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
@@ -110,7 +70,7 @@ class NetworkSizes(Strict):
 class NetworkConfig(NetworkSizes):
     beliefs: bool = False
     """Give it the exact posterior as an input."""
-    history: Annotated[int, Field(ge=0, le=MAX_HISTORY)] = 0
+    history: HistoryLength = 0
     """Attend over this many of the latest events."""
 
     def architecture(self) -> Architecture:
@@ -133,24 +93,14 @@ class LeagueConfig(Strict):
     """The weight of games against one of its past selves."""
     opponents: dict[str, Amount] = {}
     """The weight of games against each named policy. Held-out styles are refused."""
-    seats: str = "mixed"
+    seats: Annotated[str, AnyCase] = "mixed"
     """What the learner holds among others: `mixed` (a side, or some seats), `one`, or a side."""
-    sides: dict[str, Positive] = {}
+    sides: Annotated[dict[str, Positive], AfterValidator(folded_keys)] = {}
     """With `mixed`, the weight of holding each side, 1 by default. A small side decides less."""
     snapshot_every: Count = 500_000
     """Steps between snapshots."""
     max_snapshots: Annotated[int, Field(ge=1, le=1000)] = 12
     """The oldest is dropped beyond this."""
-
-    @field_validator("sides")
-    @classmethod
-    def _sides_in_any_case(cls, weights: dict[str, float]) -> dict[str, float]:
-        return lower_keys(weights)
-
-    @field_validator("seats")
-    @classmethod
-    def _any_case(cls, name: str) -> str:
-        return name.strip().lower()
 
     @model_validator(mode="after")
     def _someone_to_play(self) -> Self:
@@ -185,14 +135,9 @@ class TrainerConfig(RunConfig):
     """Gradients are clipped to this."""
     shaping: Amount = 0.0
     """Add this times the seat's points less the table's mean, as they are scored."""
-    device: Literal["auto", "cpu", "cuda"] = "auto"
+    device: Annotated[Literal["auto", "cpu", "cuda"], AnyCase] = "auto"
     """Where gradients are taken. `auto` takes a GPU if there is one."""
     evaluation: EvaluationConfig = EvaluationConfig()
-
-    @field_validator("device", mode="before")
-    @classmethod
-    def _device_in_any_case(cls, name: Any) -> Any:
-        return name.lower() if isinstance(name, str) else name
 
     @model_validator(mode="after")
     def _default_opponent_of_the_game(self) -> Self:
@@ -282,7 +227,7 @@ def read_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> dic
     if not isinstance(document, Mapping):
         raise ValueError(f"{path} must hold keys and values, not {shown(document)}")
     try:
-        settings = lower_keys(document)
+        settings = folded_keys(document)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     for dotted, value in (overrides or {}).items():
@@ -294,30 +239,11 @@ def read_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> dic
             inner = level.get(section) or {}
             if not isinstance(inner, Mapping):
                 raise ValueError(f"cannot set {dotted}: {section} has no keys")
-            level[section] = level = {
-                k: v for k, v in inner.items() if str(k).lower() != key.lower()
-            }
+            level[section] = level = {k: v for k, v in inner.items() if folded(k) != folded(key)}
         level[key] = value
     return settings
 
 
-def validated(model: type[Config], settings: Mapping[str, Any], source: object) -> Config:
-    """The config, or one line that names the source, the key and what is wrong."""
-    try:
-        return model.model_validate(settings)
-    except ValidationError as error:
-        raise ValueError(f"{source}: {'; '.join(map(_problem, error.errors()))}") from None
-
-
 def load_config(name: str | Path, overrides: Mapping[str, Any] | None = None) -> PPOConfig:
     path = find_config(name)
-    return validated(PPOConfig, read_settings(path, overrides), path)
-
-
-def _problem(error: Any) -> str:
-    key = ".".join(map(str, error["loc"]))
-    if error["type"] == "missing":
-        return f"{key} is missing"
-    if error["type"] == "value_error":
-        return f"{key}{': ' if key else ''}{error['ctx']['error']}"
-    return f"{key}: {error['msg'].removeprefix('Input ')}, not {shown(error['input'])}"
+    return PPOConfig.parse(read_settings(path, overrides), path)

@@ -10,12 +10,35 @@ from typing import Any
 import yaml
 
 from crywolf_baselines.neural.policy import POLICY_FILE
+from crywolf_core.inputs.documents import Document
 from crywolf_core.inputs.extras import require
-from crywolf_core.inputs.files import read_document, write_atomically
-from crywolf_training.config import RunConfig, read_settings, validated
+from crywolf_core.inputs.files import write_atomically
+from crywolf_training.config import RunConfig
 
-RUN_FORMAT, RUN_VERSION = "crywolf-run", 1
 _PACKAGES = ("crywolf", "numba", "numpy", "torch", "gymnasium", "pettingzoo", "sb3-contrib")
+
+
+class RunDescription(Document):
+    """`run.json`. Its version is that of the whole folder."""
+
+    KIND = "run"
+    format: str = "crywolf-run"
+    format_version: int = 1
+    seed: int
+    game: str
+    env_version: int
+    versions: dict[str, str]
+
+
+class TrainerHeader(Document):
+    """The header of `trainer.safetensors`, which holds what `--resume` needs."""
+
+    KIND = "trainer state"
+    format: str = "crywolf-trainer"
+    format_version: int = 1
+    iteration: int
+    steps: int
+    seconds: float
 
 
 class RunFolder:
@@ -51,16 +74,12 @@ class RunFolder:
         """Go on with the run here, refusing a config other than its own."""
         if not self.config.is_file():
             raise ValueError(f"{self.path} has no run to resume: there is no {self.config.name}")
-        stored = validated(type(config), read_settings(self.config), self.config).model_dump()
+        stored = type(config).load(self.config).model_dump()
         if changed := [key for key, value in config.model_dump().items() if value != stored[key]]:
             raise ValueError(f"the run in {self.path} was begun with another {', '.join(changed)}")
         if not self.about.exists():
             self._describe(config)
-        about = read_document(self.about)
-        if not isinstance(about, dict) or about.get("format_version") not in range(
-            1, RUN_VERSION + 1
-        ):
-            raise ValueError(f"{self.about} is damaged, or from a newer crywolf; upgrade it")
+        RunDescription.load(self.about)
 
     def log(self, steps: int, figures: Mapping[str, float]) -> None:
         """Add a line to `metrics.jsonl`, and the same figures to TensorBoard."""
@@ -89,11 +108,12 @@ class RunFolder:
             self._board = None
 
     def _describe(self, config: RunConfig) -> None:
-        about = {"format": RUN_FORMAT, "format_version": RUN_VERSION, "seed": config.seed}
-        about |= {"game": config.game, "env_version": config.make_game().version}
-        write_atomically(
-            self.about, json.dumps({**about, "versions": _versions()}, indent=2) + "\n"
-        )
+        RunDescription(
+            seed=config.seed,
+            game=config.game,
+            env_version=config.make_game().version,
+            versions=_versions(),
+        ).save(self.about)
 
 
 def _versions() -> dict[str, str]:

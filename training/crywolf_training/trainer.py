@@ -28,9 +28,8 @@ from crywolf_training.ppo import Learner
 from crywolf_training.ranks import Ranks, joined_ranks, launched_rank
 from crywolf_training.rollouts import Rollout
 from crywolf_training.routines import gains, one_core
-from crywolf_training.run_folder import RunFolder
+from crywolf_training.run_folder import RunFolder, TrainerHeader
 
-STATE_FORMAT, STATE_VERSION = "crywolf-trainer", 1
 SAVE_EVERY_SECONDS = 5
 
 Report = Callable[[int, dict[str, float]], None]
@@ -166,14 +165,14 @@ class Trainer:
         }
         arrays = {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
         arrays["snapshots"] = np.array(self.league.snapshots, np.float32)
-        header = {"iteration": self.iteration, "steps": self.steps, "seconds": self.seconds}
+        header = TrainerHeader(iteration=self.iteration, steps=self.steps, seconds=self.seconds)
         # The policy goes first: a run whose state says that it is done has its last policy.
         self._checkpoint().save(self.folder.policy)
-        write_tensors(self.folder.trainer_state, arrays, STATE_FORMAT, STATE_VERSION, header)
+        write_tensors(self.folder.trainer_state, arrays, header)
 
     def _restore(self) -> None:
         if self.folder.trainer_state.exists():
-            arrays, header = read_tensors(self.folder.trainer_state, STATE_FORMAT, STATE_VERSION)
+            arrays, header = read_tensors(self.folder.trainer_state, TrainerHeader)
             learner, tensors = self.learner, {name: torch.tensor(a) for name, a in arrays.items()}
             if tensors["weights"].shape != learner.weights.shape:
                 raise ValueError(f"{self.folder.trainer_state} belongs to another network")
@@ -184,11 +183,8 @@ class Trainer:
                 {**learner.optimiser.state_dict(), "state": {0: adam}}
             )
             self.league.snapshots = list(arrays["snapshots"])
-            self.iteration, self.steps, self.seconds = (
-                header["iteration"],
-                header["steps"],
-                header["seconds"],
-            )
+            self.iteration, self.steps = header.iteration, header.steps
+            self.seconds = header.seconds
         if self.ranks.is_first:
             self.folder.rewind_metrics(self.steps)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from crywolf_baselines.arena.intervals import Estimate
-from crywolf_baselines.benchmark.documents import Document, Model
+from crywolf_core.inputs.documents import Document, Model
 
 Section = Literal["strength", "deduction", "bluffing"]
 

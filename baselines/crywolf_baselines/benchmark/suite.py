@@ -3,22 +3,19 @@
 import hashlib
 import os
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import pydantic
 
-from crywolf_baselines.benchmark.documents import Document, Model
 from crywolf_core import Game, make_game
-from crywolf_core.inputs.checks import suggestion
-from crywolf_core.inputs.files import typed
+from crywolf_core.inputs.checks import folded, suggestion
+from crywolf_core.inputs.documents import AnyCase, Document, GameOptions, Model
 
 STANDARD = "standard-v1"
 SHIPPED = Path(__file__).with_name("suites")
 
 Name = Annotated[str, pydantic.Field(min_length=1, max_length=200)]
-DealCount = Annotated[
-    pydantic.StrictInt, pydantic.Field(ge=1, le=10**6), pydantic.BeforeValidator(typed)
-]
+DealCount = Annotated[int, pydantic.Field(ge=1, le=10**6)]
 
 
 class Study(Model):
@@ -32,8 +29,8 @@ class Table(Model):
     """A game with its options. It has a match of `deals` deals against each opponent."""
 
     name: Name
-    game: Name
-    options: dict[str, Any] = pydantic.Field(default_factory=dict)
+    game: Annotated[Name, AnyCase]
+    options: GameOptions = pydantic.Field(default_factory=dict)
     opponents: Annotated[list[Name], pydantic.Field(min_length=1)]
     deals: DealCount
     also_one_seat: bool = False  # besides each side, in a game that has sides
@@ -49,8 +46,7 @@ class Table(Model):
         return self
 
     def make_game(self) -> Game:
-        options = {name.strip().lower(): typed(value) for name, value in self.options.items()}
-        return make_game(self.game, **options)
+        return make_game(self.game, **self.options)
 
 
 class Suite(Document):
@@ -69,7 +65,7 @@ class Suite(Document):
     def find(cls, name: str | os.PathLike[str]) -> Self:
         """A shipped suite by its name, or a file."""
         shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.yaml"))}
-        path = shipped.get(os.fspath(name).lower(), Path(name))
+        path = shipped.get(folded(os.fspath(name)), Path(name))
         if not path.is_file():
             hint = suggestion(os.fspath(name), shipped)
             raise ValueError(f"{os.fspath(name)!r} is no suite or file; {hint}")

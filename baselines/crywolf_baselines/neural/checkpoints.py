@@ -5,22 +5,45 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 import safetensors.numpy
+from pydantic import Field
 from safetensors import SafetensorError, safe_open
 
 from crywolf_baselines.neural.network import Architecture, Network
 from crywolf_core import Game
-from crywolf_core.inputs.checks import boolean, whole_number
+from crywolf_core.inputs.documents import Document, Model
 from crywolf_core.inputs.files import write_atomically
 from crywolf_core.options import MAX_HISTORY
 
-FORMAT, FORMAT_VERSION = "crywolf-policy", 1
 MAX_WIDTH = 4096
 MAX_CHECKPOINT_BYTES = 2**31
 _HEADER = "crywolf"
+
+Header = TypeVar("Header", bound=Document)
+Width = Annotated[int, Field(ge=1, le=MAX_WIDTH)]
+HistoryLength = Annotated[int, Field(ge=0, le=MAX_HISTORY)]
+
+
+class StoredArchitecture(Model):
+    width: Width = Architecture.width
+    context: Width = Architecture.context
+    gates: Width = Architecture.gates
+    beliefs: bool = Architecture.beliefs
+    history: HistoryLength = Architecture.history
+
+
+class PolicyHeader(Document):
+    KIND = "policy"
+    format: str = "crywolf-policy"
+    format_version: int = 1
+    game: str
+    env_version: int
+    layout: str
+    architecture: StoredArchitecture
+    origin: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -42,23 +65,16 @@ class Checkpoint:
         )
 
     def save(self, path: Path) -> None:
+        header: dict[str, Any]
         header = {"game": self.game, "env_version": self.env_version, "layout": self.layout}
         header |= {"architecture": dataclasses.asdict(self.architecture), "origin": self.origin}
-        write_tensors(path, self.weights, FORMAT, FORMAT_VERSION, header)
+        write_tensors(path, self.weights, PolicyHeader.model_validate(header))
 
     @classmethod
     def load(cls, path: Path) -> "Checkpoint":
-        weights, header = read_tensors(path, FORMAT, FORMAT_VERSION)
-        try:
-            architecture = Architecture(**header["architecture"])
-            for name in ("width", "context", "gates"):
-                whole_number(name, getattr(architecture, name), 1, MAX_WIDTH)
-            whole_number("history", architecture.history, 0, MAX_HISTORY)
-            boolean("beliefs", architecture.beliefs)
-            stamp = header["game"], header["env_version"], header["layout"]
-            return cls(*stamp, architecture, weights, header["origin"])
-        except (KeyError, TypeError, ValueError) as error:
-            raise ValueError(f"{path} has a damaged header: {error}") from None
+        weights, header = read_tensors(path, PolicyHeader)
+        stamp = header.game, header.env_version, header.layout
+        return cls(*stamp, Architecture(**header.architecture.model_dump()), weights, header.origin)
 
     def network_for(self, game: Game, source: object) -> Network:
         """The network that these weights fit, or a refusal that names `source`."""
@@ -97,27 +113,19 @@ def layout_digest(game: Game) -> str:
     return hashlib.blake2b(described.encode(), digest_size=8).hexdigest()
 
 
-def write_tensors(
-    path: Path, tensors: dict[str, Any], kind: str, version: int, header: dict[str, Any]
-) -> None:
-    metadata = {_HEADER: json.dumps({"format": kind, "format_version": version, **header})}
+def write_tensors(path: Path, tensors: dict[str, Any], header: Document) -> None:
+    metadata = {_HEADER: json.dumps(header.model_dump())}
     write_atomically(path, safetensors.numpy.save(tensors, metadata))
 
 
-def read_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Any], dict[str, Any]]:
+def read_tensors(path: Path, kind: type[Header]) -> tuple[dict[str, Any], Header]:
     if path.stat().st_size > MAX_CHECKPOINT_BYTES:
         raise ValueError(f"{path} is larger than the limit of {MAX_CHECKPOINT_BYTES // 2**30} GiB")
     try:
         with safe_open(path, "numpy") as file:
             header = json.loads((file.metadata() or {}).get(_HEADER, "{}"))
-            ours = isinstance(header, dict) and header.get("format") == kind
+            ours = isinstance(header, dict) and "format" in header
             tensors = {name: file.get_tensor(name) for name in file.keys()} if ours else {}  # noqa: SIM118
     except (SafetensorError, ValueError, TypeError, RecursionError) as error:
         raise ValueError(f"{path} is cut short, or is no safetensors file ({error})") from None
-    if not ours:
-        raise ValueError(f"{path} is a safetensors file, but not a {kind}")
-    if header.get("format_version") not in range(1, newest + 1):
-        raise ValueError(
-            f"{path} has format version {header.get('format_version')}; upgrade crywolf"
-        )
-    return tensors, header
+    return tensors, kind.parse(header, path)

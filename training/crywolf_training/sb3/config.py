@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from crywolf_core.inputs.documents import AnyCase
 from crywolf_core.registry import default_policy
 from crywolf_training.config import (
     MAX_GAMES_AN_ITERATION,
@@ -37,7 +38,7 @@ class SB3LeagueConfig(Strict):
 
 
 class SB3Config(TrainerConfig):
-    trainer: Literal["sb3"] = "sb3"
+    trainer: Annotated[Literal["sb3"], AnyCase] = "sb3"
     """`sb3`."""
     steps: Count = 2_000_000
     """The learner's decisions in the whole run, rounded up to whole rollouts."""

@@ -9,11 +9,22 @@ from crywolf_baselines.neural.checkpoints import check_trained_for, layout_diges
 from crywolf_baselines.neural.policy import masked_softmax, sample
 from crywolf_core import Game, Policy, Views
 from crywolf_core.adapters.one_seat import observation_scale
+from crywolf_core.inputs.documents import Document
 from crywolf_core.inputs.extras import require
 from crywolf_core.jit.records import Ints
 
-FORMAT, FORMAT_VERSION = "crywolf-sb3", 1
 STAMP = "crywolf"  # the model's attribute, and so the key in the zip's `data`
+
+
+class Stamp(Document):
+    """What `crywolf train` adds to a zip, so that a wrong game is refused."""
+
+    KIND = "SB3 zip"
+    format: str = "crywolf-sb3"
+    format_version: int = 1
+    game: str
+    env_version: int
+    layout: str
 
 
 class SB3Policy(Policy):
@@ -39,9 +50,7 @@ class SB3Policy(Policy):
 
 
 def stamp_of(game: Game) -> dict[str, Any]:
-    """What `crywolf train` adds to a zip, so that a wrong game is refused."""
-    stamp = {"format": FORMAT, "format_version": FORMAT_VERSION, "game": game.name}
-    return stamp | {"env_version": game.version, "layout": layout_digest(game)}
+    return Stamp(game=game.name, env_version=game.version, layout=layout_digest(game)).model_dump()
 
 
 def load_zip(path: Path, game: Game, seed: int | None = 0) -> Policy:
@@ -50,7 +59,9 @@ def load_zip(path: Path, game: Game, seed: int | None = 0) -> Policy:
     from crywolf_training.sb3.seat_policy import SeatPolicy
 
     data, weights = _read(path)
-    _check_stamp(data.get(STAMP), game, path)
+    if isinstance(data.get(STAMP), dict):  # a zip from the user's own script has none
+        stamp = Stamp.parse(data[STAMP], path)
+        check_trained_for(game, stamp.game, stamp.env_version, stamp.layout, path)
     actor = _rebuild(data, weights, path)
     if isinstance(actor, SeatPolicy):
         if actor.game.name != game.name:
@@ -78,16 +89,6 @@ def _read(path: Path) -> tuple[dict[str, Any], Any]:
     if not data or "policy" not in parameters:
         raise ValueError(f"{path} is a zip, but not of an SB3 model")
     return data, parameters["policy"]
-
-
-def _check_stamp(stamp: Any, game: Game, path: Path) -> None:
-    if not isinstance(stamp, dict):
-        return  # a zip from the user's own script
-    if stamp.get("format_version") not in range(1, FORMAT_VERSION + 1):
-        raise ValueError(
-            f"{path} has format version {stamp.get('format_version')}; upgrade crywolf"
-        )
-    check_trained_for(game, stamp.get("game"), stamp.get("env_version"), stamp.get("layout"), path)
 
 
 def _rebuild(data: dict[str, Any], weights: Any, path: Path) -> Any:
