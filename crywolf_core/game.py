@@ -10,6 +10,7 @@ import numpy as np
 
 from crywolf_core.actions import Actions
 from crywolf_core.batch import Batch
+from crywolf_core.cover import WriteCovers
 from crywolf_core.engine.events import Event
 from crywolf_core.engine.kernels import Engine
 from crywolf_core.engine.layout import Layout
@@ -40,6 +41,8 @@ class Game(ABC):
     belief_names: ClassVar[tuple[str, ...]]
     beliefs_are_exclusive: ClassVar[bool]  # whether each seat's row sums to 1
     sides: ClassVar[tuple[str, ...]] = ()  # the teams, if the game has any
+    #: The kernel behind `View.cover`, as a static method. Without it, a view is its own cover.
+    write_covers: WriteCovers | None = None
     #: How it is explained and drawn. Without them, people get its docstring and observation.
     guide: ClassVar["Guide | None"] = None
     picture: ClassVar["Picture | None"] = None

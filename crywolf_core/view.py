@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from crywolf_core.cover import CoverStore
 from crywolf_core.engine.events import HISTORY_COLUMNS, Event, as_events, as_log, seen_by
 from crywolf_core.engine.layout import Layout
 from crywolf_core.engine.store import FIRST_ROW, Store
-from crywolf_core.jit.records import Bytes, Floats, Ints, Mask, Seat
+from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask, Seat
 from crywolf_core.seeds import checked_seed, game_seeds
 
 if TYPE_CHECKING:
@@ -77,6 +78,15 @@ class View:
         batch.refresh()
         return batch
 
+    def cover(self) -> "View":
+        """What this seat would see if it had nothing to hide. Without `has_cover`, this view."""
+        views = self.as_views(0)
+        return views.covers()[0] if views.has_cover()[0] else self
+
+    def has_cover(self) -> bool:
+        """Whether it has something to hide, and a story that the public facts still allow."""
+        return bool(self.as_views(0).has_cover()[0])
+
     def as_views(self, key: int) -> "Views":
         """This view for a batched policy, with `key` as its randomness."""
         arrays = self.observation[None].copy(), self.action_mask[None].copy()
@@ -129,6 +139,25 @@ class Views:
     def beliefs(self) -> Floats:
         """`View.beliefs` of each."""
         return self._store.beliefs(self._rows, self._seats)
+
+    def covers(self) -> "Views":
+        """`View.cover` of each, with the same rows, seats and keys."""
+        store = self._cover_store
+        if store is None:
+            return self
+        places, seats = np.arange(len(self)), self._seats
+        observations, masks = store.observe(places, seats)
+        return Views(store, places, seats, observations, masks, self.keys, self.rows.copy())
+
+    def has_cover(self) -> Bools:
+        """`View.has_cover` of each: where `covers` differs from these views."""
+        store = self._cover_store
+        return np.zeros(len(self), np.bool_) if store is None else store.covered.copy()
+
+    @functools.cached_property
+    def _cover_store(self) -> CoverStore | None:
+        write = self.game.write_covers
+        return None if write is None else CoverStore(self._store, self._rows, self._seats, write)
 
     def observations_in(self, layout: Layout) -> Bytes:
         """The observations as the same game would give them with other `observe_*` options."""

@@ -16,7 +16,7 @@ from salem_env.display import guide, picture
 from salem_env.display.text import SalemNarrator
 from salem_env.engine import ENGINE
 from salem_env.happenings import Happening
-from salem_env.knowledge import retelling
+from salem_env.knowledge import cover, retelling
 from salem_env.knowledge.beliefs import Belief
 from salem_env.options import SalemOptions
 from salem_env.state import PairPart, SalemTable
@@ -42,6 +42,7 @@ class Game(crywolf_core.Game):
     picture: ClassVar[Picture] = picture
     write_position = staticmethod(positions.write_position)
     read_position = staticmethod(positions.read_position)
+    write_covers = staticmethod(cover.write_covers)
     retell = staticmethod(retelling.retell)
 
     def write_options(self, table: SalemTable) -> None:
