@@ -106,8 +106,8 @@ def hint_for(view: View, adviser: Policy) -> Hint:
         raise ValueError("there is a hint only when you are to act")
     views = view.as_views(0)
     moves: list[tuple[str, float | None]]
-    if hasattr(adviser, "probabilities"):
-        chances = adviser.probabilities(views)[0].tolist()
+    if (known := adviser.probabilities(views)) is not None:
+        chances = known[0].tolist()
         best = sorted(view.legal_actions(), key=chances.__getitem__, reverse=True)
         moves = [(view.action_name(action), chances[action]) for action in best[:_MOVES_IN_A_HINT]]
     else:

@@ -20,6 +20,8 @@ class Policy:
     needs_events = True
     #: Whether it is kept for evaluation, so that trainers refuse it as an opponent.
     held_out = False
+    #: Whether the exact posterior helps it, as an input or by way of a teacher that had it.
+    reads_posterior = False
 
     def __init__(self, game: Game, seed: int | None = 0) -> None:
         self.game = game
@@ -47,6 +49,10 @@ class Policy:
 
     def beliefs(self, views: Views) -> Floats | None:
         """Its own beliefs, in the shape and order of `views.beliefs()`, if it has any."""
+        return None
+
+    def probabilities(self, views: Views) -> Floats | None:
+        """Its chance of playing each action, if it knows them. Asking changes nothing."""
         return None
 
     def as_kernel(self) -> BotKernel | None:

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crywolf_core.cover import CoverStore
-from crywolf_core.engine.events import HISTORY_COLUMNS, Event, as_events, as_log, seen_by
+from crywolf_core.engine.events import AUDIENCE, HISTORY_COLUMNS, Event, as_events, as_log, seen_by
 from crywolf_core.engine.layout import Layout
 from crywolf_core.engine.store import FIRST_ROW, Store
+from crywolf_core.engine.world import among
+from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask, Seat
 from crywolf_core.seeds import checked_seed, game_seeds
 
@@ -140,6 +142,19 @@ class Views:
         """`View.beliefs` of each."""
         return self._store.beliefs(self._rows, self._seats)
 
+    def event_counts(self) -> Ints:
+        """How many events each has seen: the length of its `View.history`."""
+        store, counts = self._store, np.zeros(len(self), np.int64)
+        store.log(0)  # refuses if none is kept
+        _count_seen(store.logs, store.lengths, self._rows, self._seats, counts)
+        return counts
+
+    def decision_counts(self) -> Ints:
+        """How many decisions each seat has made in its game."""
+        made = self._store.column("minds", "decisions_made")
+        counts: Ints = made[self._rows, self._seats].astype(np.int64)
+        return counts
+
     def covers(self) -> "Views":
         """`View.cover` of each, with the same rows, seats and keys."""
         store = self._cover_store
@@ -185,6 +200,15 @@ class Views:
 
     def __iter__(self) -> Iterator[View]:
         return (self[index] for index in range(len(self)))
+
+
+@kernel
+def _count_seen(logs: Ints, lengths: Ints, rows: Ints, seats: Ints, counts: Ints) -> None:
+    for index in range(len(rows)):
+        row, seat, count = rows[index], seats[index], 0
+        for number in range(lengths[row]):
+            count += among(seat, logs[row, number, AUDIENCE])
+        counts[index] = count
 
 
 def true_rows(views: Views) -> Ints:
