@@ -1,7 +1,12 @@
 """Settings that every test shares."""
 
 import os
+import random
+import secrets
+import sys
 
+import numpy as np
+import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -15,3 +20,15 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("crywolf")
+
+
+@pytest.fixture(autouse=True)
+def _seed_every_generator(monkeypatch):
+    random.seed(0)
+    np.random.seed(0)
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(0)
+    # `seed=None` draws from these two: in crywolf, and in NumPy, and so in Gymnasium's spaces.
+    entropy = random.Random(0).getrandbits
+    monkeypatch.setattr(secrets, "randbits", entropy)
+    monkeypatch.setattr(np.random.bit_generator, "randbits", entropy)

@@ -63,18 +63,27 @@ def test_a_resample_keeps_the_players_knowledge_and_redraws_the_rest(name):
 def test_python_ismcts_plays_a_whole_game(name):
     game, rng = pyspiel.load_game(name, {"num_players": 4}), np.random.RandomState(0)
     bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, rng), 1.0, 6, random_state=rng)
+    # Left to itself, the bot draws its worlds with a sampler that nothing seeds.
+    bot.set_resampler(lambda state, player: state.resample_from_infostate(player, rng.random))
     state, searches = dealt(game, 1), 0
     while not state.is_terminal():
         searching = state.current_player() == 0
         state.apply_action(bot.step(state) if searching else rng.choice(state.legal_actions()))
         searches += searching
     assert searches > 2
-    assert any(state.returns())
+    # Returns may all be 0, as they are when everyone ties in Wolf.
+    ours = game.game.new_state(1)
+    for action in state.history()[4:]:
+        ours.apply(action)
+    assert ours.is_over
+    assert not ours.is_truncated
+    assert state.returns() == ours.returns().tolist()
 
 
 @each_game
 def test_the_rl_environment_runs(name):
     env = rl_environment.Environment(name, num_players=4)
+    env.seed(0)
     step = env.reset()
     while not step.last():
         step = env.step(step.observations["legal_actions"][step.current_player()][:1])

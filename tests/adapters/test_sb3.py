@@ -139,7 +139,16 @@ def test_a_users_own_zip_is_a_policy(tmp_path):
     with torch.no_grad():
         model.policy.action_net.bias[:] = -30.0 * torch.arange(model.action_space.n)
     model.save(tmp_path / "mine.zip")
-    assert evaluate_policy(model, model.get_env(), 4, return_episode_rewards=True)[1]
+    scored, by_hand = SeatVecEnv("wolf", 1), SeatVecEnv("wolf", 1)
+    for envs in (scored, by_hand):
+        envs.seed(3)
+    by_hand.reset()
+    rewards, done = [], False
+    while not done:
+        _, (reward,), (done,), _ = by_hand.step(get_action_masks(by_hand).argmax(axis=1))
+        rewards.append(reward)
+    (total,), (length,) = evaluate_policy(model, scored, 1, return_episode_rewards=True, warn=False)
+    assert (total, length) == (pytest.approx(sum(rewards)), len(rewards))
     game, random_state = make_game("wolf"), torch.get_rng_state()
     policy = load_policy(str(tmp_path / "mine.zip"), game)
     assert torch.equal(random_state, torch.get_rng_state())
@@ -172,9 +181,13 @@ def test_bad_zips_are_refused(run_of, tmp_path):
         load_policy(good, make_game("salem"))
 
 
-def test_the_stored_example_opens():
+def test_the_stored_example_plays_as_sb3_itself_reads_it():
     example = Path(__file__).parents[1] / "formats" / "sb3-v1.zip"
-    assert evaluate(example, make_game("wolf"), games=4).games == 4
+    actor, game = MaskablePPO.load(example, device="cpu").policy, make_game("wolf")
+    views = game.batch(20, seed=0).views()
+    scaled = torch.from_numpy(views.observations / observation_scale(game))
+    theirs = actor.get_distribution(scaled, views.action_masks == 1).distribution.probs.detach()
+    np.testing.assert_allclose(load_policy(example, game).probabilities(views), theirs, atol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -32,6 +33,23 @@ def test_a_game_takes_under_10_kb(name):
     assert held <= peak
 
 
+def test_rates_are_decisions_over_time_and_are_set_beside_hanabis(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+
+    def row(key, decisions, seconds):
+        def trial():
+            clock.now += seconds
+            return decisions
+
+        return SimpleNamespace(key=key, label=key, game=None, prepare=lambda: trial)
+
+    known = [row(speed.HANABI, 10, 0.5), row("other", 15, 0.25)]
+    monkeypatch.setattr(speed, "rows_of_others", lambda: known)
+    monkeypatch.setattr(speed, "time", SimpleNamespace(perf_counter=lambda: clock.now))
+    rows = speed.measure([], seconds=20)["rows"].values()
+    assert [(row["per_second"], row["times_hanabi"]) for row in rows] == [(20, 1), (60, 3)]
+
+
 @pytest.mark.slow
 def test_the_command_reports_every_row_against_hanabi():
     command = [sys.executable, "-m", "crywolf", "speed", "--game=wolf", "--seconds=0.01", "--json"]
@@ -39,5 +57,4 @@ def test_the_command_reports_every_row_against_hanabi():
     rows, table = report["rows"], _tables(report)
     assert {row.key for row in speed.rows_of(make_game("wolf"))} < set(rows)
     for row in rows.values():
-        assert row["times_hanabi"] == row["per_second"] / rows["pettingzoo_hanabi"]["per_second"]
         assert row["label"] in table

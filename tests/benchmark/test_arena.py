@@ -11,7 +11,7 @@ import wolf_env
 from benchmark.known_bots import Choosy
 from crywolf_baselines.arena.evaluation import evaluate
 from crywolf_baselines.arena.referee import CHUNK
-from crywolf_core import Policy
+from crywolf_core import Policy, load_policy
 from crywolf_core.lineup import PolicyError
 from crywolf_core.replay import Replay
 from crywolf_core.seeds import game_seeds
@@ -118,7 +118,10 @@ def test_a_truncated_game_is_a_win_for_nobody(seats):
 
 
 def test_a_policy_has_no_gain_over_itself_and_heuristic_has_one_over_random():
-    assert evaluate("heuristic", WOLF, "heuristic", games=50).gain == 0
+    # Two objects, since the arena plays no games for a policy that equals its opponent.
+    one, twin = (load_policy("heuristic", WOLF) for _ in range(2))
+    assert one != twin
+    assert evaluate(one, WOLF, twin, games=50).gain == 0
     assert evaluate("heuristic", WOLF, "random", games=300).gain_ci95[0] > 0
 
 

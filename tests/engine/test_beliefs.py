@@ -80,13 +80,14 @@ def test_past_the_cap_a_sample_of_hypotheses_stays_near_the_exact_posterior():
     seat = next(s for s in range(6) if s not in state.position()["witches"])
     world = state.record
     listed, weights, _, thinned = posterior._follow_trail(
-        world.table, world.minds[seat], seat, posterior.NOT_TRACING, 60, False
+        world.table, world.minds[seat], seat, posterior.NOT_TRACING, 200, False
     )
     witches = listed[:, [posterior.HYPOTHESIS]] >> np.arange(6) & 1
     assert thinned
-    assert len(weights) <= 80
+    assert len(weights) <= 200
     exact = state.view(seat).beliefs()[:, 0]
-    np.testing.assert_allclose(weights @ witches / weights.sum(), exact, atol=0.2)
+    np.testing.assert_allclose(weights @ witches / weights.sum(), exact, atol=0.03)
+    assert np.ptp(np.delete(exact, seat)) > 0.2  # so an even guess would be far outside that
 
 
 @pytest.mark.parametrize("game", DEFAULTS, ids=label)

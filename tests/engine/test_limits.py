@@ -4,6 +4,8 @@ import pytest
 
 import salem_env
 from crywolf_core.engine.world import NOBODY
+from engine.tables import walk
+from salem_env.cards import Tryal
 from salem_env.rules.night import constable
 from salem_env.state import MAX_CONSPIRACIES, MAX_STEPS, Task
 
@@ -48,9 +50,15 @@ def test_a_full_stack_raises_and_does_not_overrun():
         state.apply("play witness 1")
 
 
-def test_without_the_card_there_is_no_constable():
-    state = salem_env.Game(num_players=4).new_state(0, {"tryals": [[NOT], [NOT], [NOT], ["witch"]]})
-    assert constable(state.record) == NOBODY
+def test_the_constable_is_whoever_holds_the_card_and_nobody_once_it_is_revealed():
+    game, found = salem_env.Game(num_players=5), set()
+    for state in (state for seed in range(5) for state in walk(game, seed, "wary")):
+        holders = [seat for seat in range(5) if state.record.minds[seat].tryals[Tryal.CONSTABLE]]
+        in_play = bool(state.record.table.summary.constable_card)
+        assert (constable(state.record) != NOBODY) == in_play or state.is_over
+        assert [constable(state.record)] == (holders or [NOBODY])
+        found.add(in_play)
+    assert found == {True, False}
 
 
 def test_a_task_without_a_rule_raises():
