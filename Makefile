@@ -39,7 +39,7 @@ lint: dev ## Check style, types and the direction of imports
 soak: dev ## Play a great many random games, checking the engines' invariants
 	$(BIN)/python tests/soak.py $(ARGS)
 
-speed: dev ## Time every face beside PettingZoo's and OpenSpiel's Hanabi
+speed: dev ## Time every API beside PettingZoo's and OpenSpiel's Hanabi
 	$(BIN)/crywolf speed $(ARGS)
 
 scripts: $(VENV)/has-sb3 $(VENV)/has-torchrl $(VENV)-rllib/ready ## Run the three training scripts

@@ -32,17 +32,17 @@ def train_with_progress(config: "PPOConfig", out: Path, resume: bool = False) ->
     if config.imitation.steps >= config.steps:
         console.print("Every step goes to imitation; lower imitation.steps to run PPO.")
 
-    def report(steps: int, figures: dict[str, float]) -> None:
+    def report(steps: int, metrics: dict[str, float]) -> None:
         progress.start()  # not before, so that a refusal is all that is printed
         progress.update(task, completed=steps)
         gains = [
             f"{v:+.3f} against {k.removeprefix('gain/')}"
-            for k, v in figures.items()
+            for k, v in metrics.items()
             if k.startswith("gain/")
         ]
         if gains:
             console.print(
-                f"{steps:>12,} steps, {figures['seconds']:4.0f} s: gain {', '.join(gains)}"
+                f"{steps:>12,} steps, {metrics['seconds']:4.0f} s: gain {', '.join(gains)}"
             )
 
     try:

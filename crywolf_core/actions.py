@@ -9,7 +9,7 @@ from crywolf_core.jit.records import Ints, Seat
 
 
 class Actions:
-    """The plain actions come first, then a block of the targeted ones for each row of the table.
+    """The plain actions come first, then a block of the targeted ones for each relative seat.
 
     A targeted action's name has `{}` where the seat goes.
     """
@@ -25,8 +25,8 @@ class Actions:
         action = whole_number("action", action, 0, self.size - 1)
         if action < len(self.plain):
             return self.plain[action]
-        row, kind = divmod(action - len(self.plain), len(self.targeted))
-        return self.targeted[kind].format((actor + row) % self.num_seats)
+        places, kind = divmod(action - len(self.plain), len(self.targeted))
+        return self.targeted[kind].format((actor + places) % self.num_seats)
 
     def split(self, actions: Ints) -> tuple[Ints, Ints]:
         """Each action's place in `plain + targeted`, and how many seats up it aims, or 0."""

@@ -207,7 +207,7 @@ class Batch:
 
     def winning_sides(self, rows: ArrayLike | None = None) -> Ints:
         """The place in `game.sides` of the side that won, or -1."""
-        sides: Ints = self.store.column("table", "winning_side")[self._rows(rows)]
+        sides: Ints = self.store.column("board", "winning_side")[self._rows(rows)]
         return sides
 
     def refresh(self, rows: Ints | None = None) -> None:

@@ -39,7 +39,7 @@ class Game(ABC):
     event_kinds: ClassVar[type[Code]]
     event_bounds: ClassVar[tuple[int, int]]  # the largest detail and amount
     belief_names: ClassVar[tuple[str, ...]]
-    beliefs_are_exclusive: ClassVar[bool]  # whether each seat's row sums to 1
+    beliefs_are_exclusive: ClassVar[bool]  # whether each seat's beliefs sum to 1
     sides: ClassVar[tuple[str, ...]] = ()  # the teams, if the game has any
     #: The kernel behind `View.cover`, as a static method. Without it, a view is its own cover.
     write_covers: WriteCovers | None = None
@@ -51,11 +51,11 @@ class Game(ABC):
         self.options = self.options_type.checked(options)
         self.num_players = self.options.num_players
         self.blank = np.zeros(self.engine.world.size, np.uint8)
-        table = self.engine.world.over(self.blank).table
-        table.num_players = table.num_seats = self.num_players
-        table.winning_side = NOBODY
-        self.write_options(table)
-        self.num_seats = int(table.num_seats)
+        board = self.engine.world.over(self.blank).board
+        board.num_players = board.num_seats = self.num_players
+        board.winning_side = NOBODY
+        self.write_options(board)
+        self.num_seats = int(board.num_seats)
         self.actions = Actions(self.plain_actions, self.targeted_actions, self.num_seats)
         self.num_actions = self.actions.size
         self.layout = Layout(*self.observation_parts, self.num_seats)
@@ -104,15 +104,15 @@ class Game(ABC):
         raise ValueError(f"{self.name} has no sides")
 
     def alarms(self, truth: Ints, starting_sides: Ints, wins: Floats) -> dict[str, float]:
-        """Figures about finished games that show when training has found degenerate play."""
+        """Metrics of finished games that show when training has found degenerate play."""
         return {}
 
     @abstractmethod
     def narrate(self, events: Sequence[Event], viewer: Seat | None) -> list[str]:
         """Lines of English for some events, with "you" for the viewer."""
 
-    def write_options(self, table: Any) -> None:  # noqa: B027 (a game may have none of its own)
-        """Put the game's own options into a blank table."""
+    def write_options(self, board: Any) -> None:  # noqa: B027 (a game may have none of its own)
+        """Put the game's own options into a blank board."""
 
     def write_position(
         self, world: Any, position: Mapping[str, Any], flush: Callable[[], None], /

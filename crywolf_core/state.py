@@ -48,7 +48,7 @@ class State:
     @property
     def is_truncated(self) -> bool:
         """Whether the game was stopped by its limit on turns."""
-        return bool(self.record.table.truncated)
+        return bool(self.record.board.truncated)
 
     @property
     def record(self) -> World:

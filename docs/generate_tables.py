@@ -63,7 +63,7 @@ def actions(game: Game) -> Iterator[Row]:
     for numbers, names in _by_verb(plain):
         yield numbers, code(*names)
     for numbers, names in _by_verb(aimed):
-        yield f"{len(plain)} + {len(aimed)} x row + ({numbers})", code(*names)
+        yield f"{len(plain)} + {len(aimed)} x r + ({numbers})", code(*names)
 
 
 def events(game: Game) -> Iterator[Row]:

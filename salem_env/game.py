@@ -19,7 +19,7 @@ from salem_env.happenings import Happening
 from salem_env.knowledge import cover, retelling
 from salem_env.knowledge.beliefs import Belief
 from salem_env.options import SalemOptions
-from salem_env.state import PairPart, SalemTable
+from salem_env.state import PairPart, SalemBoard
 
 
 class Game(crywolf_core.Game):
@@ -45,21 +45,21 @@ class Game(crywolf_core.Game):
     write_covers = staticmethod(cover.write_covers)
     retell = staticmethod(retelling.retell)
 
-    def write_options(self, table: SalemTable) -> None:
+    def write_options(self, board: SalemBoard) -> None:
         options, players = self.options, self.options.num_players
-        table.deals_characters = options.characters
-        table.zero_sum = options.reward == "zero_sum"
-        table.turns_left = options.max_turns
-        table.summary.second_edition = options.rules == "second_edition"
-        table.summary.talk = options.talk
-        table.summary.witch_cards = witch_cards = WITCH_CARDS[players] + options.extra_witch
-        table.summary.constable_card = 1
-        table.first_tryals[:] = TRYALS_EACH[players] * players - witch_cards - 1, witch_cards, 1
-        table.first_face_down[:players] = TRYALS_EACH[players]
-        table.turn = table.victim = table.estate_of = table.reorderer = NOBODY
-        table.living = (1 << players) - 1
+        board.deals_characters = options.characters
+        board.zero_sum = options.reward == "zero_sum"
+        board.turns_left = options.max_turns
+        board.summary.second_edition = options.rules == "second_edition"
+        board.summary.talk = options.talk
+        board.summary.witch_cards = witch_cards = WITCH_CARDS[players] + options.extra_witch
+        board.summary.constable_card = 1
+        board.first_tryals[:] = TRYALS_EACH[players] * players - witch_cards - 1, witch_cards, 1
+        board.first_face_down[:players] = TRYALS_EACH[players]
+        board.turn = board.victim = board.estate_of = board.reorderer = NOBODY
+        board.living = (1 << players) - 1
         for seat in range(players):
-            table.players[seat].alive = 1
+            board.players[seat].alive = 1
 
     def narrate(self, events: Sequence[Event], viewer: Seat | None) -> list[str]:
         return SalemNarrator(viewer).lines(events)

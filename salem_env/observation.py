@@ -16,8 +16,8 @@ from salem_env.state import (
     PairPart,
     Phase,
     Player,
+    SalemBoard,
     SalemMind,
-    SalemTable,
     Summary,
 )
 
@@ -90,16 +90,16 @@ def pair_part(observation: Bytes, seats: int, actor: int, target: int) -> PairPa
 
 
 @kernel
-def encode(table: SalemTable, mind: SalemMind, observer: Seat, observation: Bytes) -> None:
-    seats, has_passed = int(table.num_players), mind.pass_count > 0
+def encode(board: SalemBoard, mind: SalemMind, observer: Seat, observation: Bytes) -> None:
+    seats, has_passed = int(board.num_players), mind.pass_count > 0
     pairs_start = TABLE_SIZE + seats * SEAT_SIZE
-    write_pairs(observation, pairs_start, table.pairs, PAIR_SIZE, int(observer), seats)
-    _encode_table(table, mind, observer, table_part(observation))
+    write_pairs(observation, pairs_start, board.pairs, PAIR_SIZE, int(observer), seats)
+    _encode_table(board, mind, observer, table_part(observation))
     for places in range(seats):
         seat, part = seat_after(observer, places, seats), seat_part(observation, places)
         clear_record(part)
-        copy_record(part.player, table.players[seat])
-        part.has_turn = seat == table.turn
+        copy_record(part.player, board.players[seat])
+        part.has_turn = seat == board.turn
         part.known_witch = among(seat, mind.known_witches)
         if has_passed:
             for tryal in range(TRYALS):
@@ -108,7 +108,7 @@ def encode(table: SalemTable, mind: SalemMind, observer: Seat, observation: Byte
     if mind.is_witch:
         _encode_pointing(mind, observer, seats, observation)
     _encode_hands(mind, observer, seats, observation)
-    target = _pending_target(table)
+    target = _pending_target(board)
     if target != NOBODY:
         seat_part(observation, places_after(observer, target, seats)).is_target = 1
 
@@ -123,10 +123,10 @@ def _encode_pointing(mind: SalemMind, observer: Seat, seats: int, observation: B
 
 
 @kernel
-def _pending_target(table: SalemTable) -> Seat:
-    if table.is_over:
+def _pending_target(board: SalemBoard) -> Seat:
+    if board.is_over:
         return NOBODY
-    step = top(table)
+    step = top(board)
     aimed = int(step.kind) in (
         Decision.SCAPEGOAT_TO,
         Decision.ROBBERY_TO,
@@ -149,16 +149,16 @@ def _encode_hands(mind: SalemMind, observer: Seat, seats: int, observation: Byte
 
 
 @inlined_kernel
-def _encode_table(table: SalemTable, mind: SalemMind, observer: Seat, part: TablePart) -> None:
+def _encode_table(board: SalemBoard, mind: SalemMind, observer: Seat, part: TablePart) -> None:
     clear_record(part)
-    copy_record(part.summary, table.summary)
-    part.phase[table.phase] = 1
+    copy_record(part.summary, board.summary)
+    part.phase[board.phase] = 1
     if mind.decision != IDLE:
         part.decision[mind.decision - 1] = 1
-    if not table.is_over and top(table).kind == Decision.LAST_WORDS:
-        part.words_left = top(table).target_or_count
-    part.turns_left = min(table.turns_left, TURNS_SHOWN)
-    if table.phase == Phase.DRAFT:
+    if not board.is_over and top(board).kind == Decision.LAST_WORDS:
+        part.words_left = top(board).target_or_count
+    part.turns_left = min(board.turns_left, TURNS_SHOWN)
+    if board.phase == Phase.DRAFT:
         for character in mind.offered:
             part.offered[character - 1] = mind.kept == 0 or mind.kept == character
     part.is_witch, part.met_lately = mind.is_witch, mind.met_lately
@@ -167,18 +167,18 @@ def _encode_table(table: SalemTable, mind: SalemMind, observer: Seat, part: Tabl
     for age in range(min(int(mind.pass_count), PASSES_SHOWN)):
         lost, got = divmod(int(mind.passes[mind.pass_count - 1 - age]), TRYALS)
         part.passes[age, 0, lost] = part.passes[age, 1, got] = 1
-    _encode_deck(table, mind, observer, part)
+    _encode_deck(board, mind, observer, part)
 
 
 @inlined_kernel
-def _encode_deck(table: SalemTable, mind: SalemMind, observer: Seat, part: TablePart) -> None:
+def _encode_deck(board: SalemBoard, mind: SalemMind, observer: Seat, part: TablePart) -> None:
     part.conspiracy_at[0], part.conspiracy_at[1] = black_card_range(
-        table, mind, observer, Card.CONSPIRACY
+        board, mind, observer, Card.CONSPIRACY
     )
-    part.night_at[0], part.night_at[1] = black_card_range(table, mind, observer, Card.NIGHT)
+    part.night_at[0], part.night_at[1] = black_card_range(board, mind, observer, Card.NIGHT)
     for card in range(HAND_CARDS):
         part.deck_limit[card] = mind.tracking.deck_limit[card]
-    if table.reorderer == observer:
+    if board.reorderer == observer:
         part.placed_count = mind.order_length
         for place in range(min(int(mind.order_length), PLACED_SHOWN)):
             part.placed[place] = mind.order[place] + 1

@@ -39,7 +39,7 @@ def write_position(
     world: SalemWorld, position: Mapping[str, Any], flush: Callable[[], None]
 ) -> None:
     given = known_keys("position", position, KEYS + READ_ONLY_KEYS)
-    table, players = world.table, int(world.table.num_players)
+    board, players = world.board, int(world.board.num_players)
     _write_characters(world, given.get("characters"))
     _write_tryals(world, given.get("tryals"))
     seed_dice(world)
@@ -48,8 +48,8 @@ def write_position(
         for seat in list_of("witches", given.get("witches", []))
     }
     witches |= {seat for seat in range(players) if world.minds[seat].first_tryals[Tryal.WITCH]}
-    living = {seat for seat in range(players) if table.first_face_down[seat]}
-    if not table.first_tryals[Tryal.WITCH]:
+    living = {seat for seat in range(players) if board.first_face_down[seat]}
+    if not board.first_tryals[Tryal.WITCH]:
         raise ValueError("tryals has no Witch card, so the town has already won")
     if living <= witches:
         raise ValueError("every living player is a witch, so the witches have already won")
@@ -59,7 +59,7 @@ def write_position(
     _write_playing_cards(world, given, living)
     open_position(world, sum(1 << seat for seat in witches))
     for seat in sorted(living):
-        if (points := points_of(table, seat)) >= table.players[seat].threshold:
+        if (points := points_of(board, seat)) >= board.players[seat].threshold:
             raise ValueError(
                 f"fronts: seat {seat} has {points} points, which reaches its threshold"
             )
@@ -70,10 +70,10 @@ def write_position(
 
 
 def _write_characters(world: SalemWorld, names: object) -> None:
-    players = int(world.table.num_players)
+    players = int(world.board.num_players)
     if names is None:
         shuffle_characters(world)
-        for seat in range(players * world.table.deals_characters):
+        for seat in range(players * world.board.deals_characters):
             world.minds[seat].kept = world.character_pile[seat]
         return
     taken = set()
@@ -87,29 +87,29 @@ def _write_characters(world: SalemWorld, names: object) -> None:
 
 
 def _write_tryals(world: SalemWorld, lists: object) -> None:
-    table = world.table
+    board = world.board
     if lists is None:
         shuffle_tryals(world)
         deal_tryals(world)
         return
-    most, total = int(table.first_face_down[0]), np.zeros(len(Tryal), np.int64)
-    for seat, listed in enumerate(list_of("tryals", lists, int(table.num_players))):
+    most, total = int(board.first_face_down[0]), np.zeros(len(Tryal), np.int64)
+    for seat, listed in enumerate(list_of("tryals", lists, int(board.num_players))):
         names = _names(f"tryals[{seat}]", listed, _TRYALS)
         if len(names) > most:
             raise ValueError(f"tryals[{seat}] has {len(names)} cards; a seat has at most {most}")
-        table.first_face_down[seat] = len(names)
+        board.first_face_down[seat] = len(names)
         world.minds[seat].first_tryals[:] = [names.count(name) for name in _TRYALS]
         total += world.minds[seat].first_tryals
-    for name, count, copies in zip(_TRYALS, total, table.first_tryals, strict=True):
+    for name, count, copies in zip(_TRYALS, total, board.first_tryals, strict=True):
         if count > copies:
             raise ValueError(f"tryals has {count} copies of {name}; the game has {copies}")
-    table.first_tryals[:] = total
+    board.first_tryals[:] = total
 
 
 def _write_playing_cards(world: SalemWorld, given: dict[str, Any], living: set[int]) -> None:
-    table, players = world.table, int(world.table.num_players)
+    board, players = world.board, int(world.board.num_players)
     disguises = list(DISGUISED_ALIBIS.values())
-    if table.summary.second_edition:
+    if board.summary.second_edition:
         disguises.remove(DISGUISED_ALIBIS[Card.EVIDENCE])
     hands = _by_seat("hands", given, players, _CARDS[:HAND_CARDS], living)
     fronts = _by_seat("fronts", given, players, _CARDS[:FRONT_CARDS] + disguises, living)
@@ -125,15 +125,15 @@ def _write_playing_cards(world: SalemWorld, given: dict[str, Any], living: set[i
             )
     for seat in range(players):
         world.minds[seat].hand[:] = [hands[seat].count(name) for name in _CARDS[:HAND_CARDS]]
-        table.players[seat].hand_size = len(hands[seat])
-        _write_front(table.players[seat], fronts[seat], seat)
+        board.players[seat].hand_size = len(hands[seat])
+        _write_front(board.players[seat], fronts[seat], seat)
     rest = COPIES - np.array([counts[name] for name in _CARDS])
     bottom_up = [_CARDS.index(name) for name in reversed(deck)]
     if "deck" in given:
-        table.summary.discard[:] = rest
+        board.summary.discard[:] = rest
     else:
         bottom_up += np.repeat(range(len(Card)), rest).tolist()
-    table.summary.deck_size = len(bottom_up)
+    board.summary.deck_size = len(bottom_up)
     world.deck[: len(bottom_up)] = bottom_up
     if "deck" not in given:
         shuffle(world.deck_dice, world.deck, 1, len(bottom_up))
@@ -172,23 +172,23 @@ def _names(what: str, listed: object, known: Collection[str]) -> list[str]:
 
 
 def read_position(world: SalemWorld, _events: list[Event]) -> dict[str, Any]:
-    table, seats = world.table, range(world.table.num_players)
-    players = [table.players[seat] for seat in seats]
+    board, seats = world.board, range(world.board.num_players)
+    players = [board.players[seat] for seat in seats]
     removed = [
-        copies * table.summary.two_left * needs_three_players(c) for c, copies in enumerate(COPIES)
+        copies * board.summary.two_left * needs_three_players(c) for c, copies in enumerate(COPIES)
     ]
-    hands = [world.estate if seat == table.estate_of else world.minds[seat].hand for seat in seats]
+    hands = [world.estate if seat == board.estate_of else world.minds[seat].hand for seat in seats]
     return {
         "tryals": [_listed(_TRYALS, world.minds[seat].tryals) for seat in seats],
         "witches": [seat for seat in seats if world.minds[seat].is_witch],
         "characters": [Character(p.character).label if p.character else None for p in players],
         "hands": [_listed(_CARDS, hand) for hand in hands],
         "fronts": [front_names(player.front, player.alibis) for player in players],
-        "deck": [_CARDS[card] for card in world.deck[: table.summary.deck_size][::-1]],
-        "turn": None if table.turn == NOBODY else int(table.turn),
-        "discard": _listed(_CARDS, table.summary.discard),
+        "deck": [_CARDS[card] for card in world.deck[: board.summary.deck_size][::-1]],
+        "turn": None if board.turn == NOBODY else int(board.turn),
+        "discard": _listed(_CARDS, board.summary.discard),
         "removed": _listed(_CARDS, np.array(removed)),
-        "points": [points_of(table, seat) for seat in seats],
+        "points": [points_of(board, seat) for seat in seats],
         "alive": [seat for seat in seats if players[seat].alive],
         "winners": [seat for seat in seats if world.tally.wins[seat]],
     }

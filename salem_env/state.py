@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from crywolf_core.engine.chance import Dice, Stream
-from crywolf_core.engine.world import MAX_PLAYERS, Mind, Table, World
+from crywolf_core.engine.world import MAX_PLAYERS, Board, Mind, World
 from crywolf_core.jit.compiler import Code
 from crywolf_core.jit.records import Ints, Record, Seat, feature, field
 from salem_env.cards import (
@@ -175,7 +175,7 @@ class Deeds(Record):
 
 
 class PairPart(Record):
-    """The table keeps these with `pointed` at 0, and the encoder sets it for a witch."""
+    """The board keeps these with `pointed` at 0, and the encoder sets it for a witch."""
 
     deeds: Deeds = field(kind=Deeds)
     pointed: int = feature("witches only: it pointed at that seat in the latest meeting")
@@ -188,7 +188,7 @@ class Tracking(Record):
     holders: Ints = field(MAX_HAND)  # for each copy of each card, 1 + a seat known to hold it
 
 
-class SalemTable(Table):
+class SalemBoard(Board):
     deals_characters: int = field()
     zero_sum: int = field()
     from_position: int = field()
@@ -248,7 +248,7 @@ class SalemWorld(World):
     victim: Seat = field()
     estate: Ints = field(HAND_CARDS)
     tryal_pile: Ints = field(MAX_TRYAL_CARDS)  # as they are to be dealt
-    table: SalemTable = field(kind=SalemTable)
+    board: SalemBoard = field(kind=SalemBoard)
     minds: Sequence[SalemMind] = field(MAX_PLAYERS, kind=SalemMind)
     character_pile: Ints = field(CHARACTERS)  # as they are to be dealt
     passing: Ints = field(MAX_PLAYERS)  # the Tryal card that each seat loses in a Conspiracy

@@ -14,7 +14,7 @@ from wolf_env.display.text import WolfNarrator
 from wolf_env.engine import ENGINE
 from wolf_env.knowledge import retelling
 from wolf_env.options import FEWEST_SEATS, WolfOptions
-from wolf_env.state import MAX_SCORE, Happening, Marks, WolfTable
+from wolf_env.state import MAX_SCORE, Happening, Marks, WolfBoard
 
 
 class Game(crywolf_core.Game):
@@ -38,10 +38,10 @@ class Game(crywolf_core.Game):
     read_position = staticmethod(positions.read_position)
     retell = staticmethod(retelling.retell)
 
-    def write_options(self, table: WolfTable) -> None:
-        options, summary = self.options, table.summary
-        table.num_seats = max(options.num_players, FEWEST_SEATS)
-        table.pays_points = options.reward == "points"
+    def write_options(self, board: WolfBoard) -> None:
+        options, summary = self.options, board.summary
+        board.num_seats = max(options.num_players, FEWEST_SEATS)
+        board.pays_points = options.reward == "points"
         summary.advanced = options.advanced
         summary.round_number = 1
         summary.rounds_left = options.rounds - 1

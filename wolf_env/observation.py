@@ -14,8 +14,8 @@ from wolf_env.state import (
     Marks,
     Player,
     Summary,
+    WolfBoard,
     WolfMind,
-    WolfTable,
 )
 
 
@@ -52,8 +52,8 @@ def table_part(observation: Bytes) -> TablePart:
 
 
 @kernel
-def seat_part(observation: Bytes, row: int) -> SeatPart:
-    return _seat_at(observation, TABLE_SIZE + row * SEAT_SIZE)
+def seat_part(observation: Bytes, places: int) -> SeatPart:
+    return _seat_at(observation, TABLE_SIZE + places * SEAT_SIZE)
 
 
 @kernel
@@ -63,29 +63,29 @@ def marks_part(observation: Bytes, seats: int, actor: int, target: int) -> Marks
 
 
 @kernel
-def encode(table: WolfTable, mind: WolfMind, observer: Seat, observation: Bytes) -> None:
-    seats = int(table.num_seats)
+def encode(board: WolfBoard, mind: WolfMind, observer: Seat, observation: Bytes) -> None:
+    seats = int(board.num_seats)
     pairs_start = TABLE_SIZE + seats * SEAT_SIZE
-    write_pairs(observation, pairs_start, table.marks, MARKS_SIZE, int(observer), seats)
-    _encode_table(table, mind, table_part(observation))
-    for row in range(seats):
-        seat, part = seat_after(observer, row, seats), seat_part(observation, row)
+    write_pairs(observation, pairs_start, board.marks, MARKS_SIZE, int(observer), seats)
+    _encode_table(board, mind, table_part(observation))
+    for places in range(seats):
+        seat, part = seat_after(observer, places, seats), seat_part(observation, places)
         clear_record(part)
-        copy_record(part.player, table.players[seat])
+        copy_record(part.player, board.players[seat])
         for card in range(CARDS):
             part.seen[card] = mind.seen[seat, card]
         for place in range(2):
             part.named[place] = mind.guess[place] == seat
-            if table.is_over:
-                part.cards[table.shown_cards[seat, place]] += 1
-            elif row == 0:
+            if board.is_over:
+                part.cards[board.shown_cards[seat, place]] += 1
+            elif places == 0:
                 part.cards[mind.cards[place]] += 1
 
 
 @kernel
-def _encode_table(table: WolfTable, mind: WolfMind, part: TablePart) -> None:
+def _encode_table(board: WolfBoard, mind: WolfMind, part: TablePart) -> None:
     clear_record(part)
-    copy_record(part.summary, table.summary)
+    copy_record(part.summary, board.summary)
     if mind.decision != IDLE:
         part.decision[mind.decision - Decision.TURN] = 1
     part.identity[mind.identity] = 1

@@ -30,10 +30,10 @@ def write_position(
     world: WolfWorld, position: Mapping[str, Any], _flush: Callable[[], None]
 ) -> None:
     given = known_keys("position", position, KEYS + READ_ONLY_KEYS)
-    table, players = world.table, int(world.table.num_players)
-    rounds = int(table.summary.rounds_left) + 1
-    table.summary.round_number = whole_number("round", given.get("round", 1), 1, rounds)
-    table.summary.rounds_left = rounds - table.summary.round_number
+    board, players = world.board, int(world.board.num_players)
+    rounds = int(board.summary.rounds_left) + 1
+    board.summary.round_number = whole_number("round", given.get("round", 1), 1, rounds)
+    board.summary.rounds_left = rounds - board.summary.round_number
     deal(world)
     if "cards" in given:
         _write_cards(world, given["cards"])
@@ -46,15 +46,15 @@ def write_position(
     ):
         if whole_number(f"mistakes[{seat}]", count, 0) >= MISTAKES_TO_END:
             raise ValueError(f"mistakes: seat {seat} already has two, so the game would be over")
-        table.players[seat].mistakes = count
+        board.players[seat].mistakes = count
     for seat in list_of("barred", given.get("barred", [])):
-        table.players[whole_number("a seat in barred", seat, 0, players - 1)].barred = 1
+        board.players[whole_number("a seat in barred", seat, 0, players - 1)].barred = 1
     starter = given.get("start", random_starter(world))
     begin_round(world, whole_number("start", starter, 0, players - 1))
 
 
 def _write_cards(world: WolfWorld, hands: object) -> None:
-    advanced, seats = int(world.table.summary.advanced), int(world.table.num_seats)
+    advanced, seats = int(world.board.summary.advanced), int(world.board.num_seats)
     numbers = {name: card for card, name in enumerate(CARD_NAMES[advanced]) if name}
     counts: Counter[str] = Counter()
     for seat, hand in enumerate(list_of("cards", hands, seats)):
@@ -71,7 +71,7 @@ def _write_cards(world: WolfWorld, hands: object) -> None:
 
 def _write_questions(world: WolfWorld, hands: object) -> None:
     total = np.zeros(QUESTIONS, np.int64)
-    for seat, hand in enumerate(list_of("questions", hands, int(world.table.num_players))):
+    for seat, hand in enumerate(list_of("questions", hands, int(world.board.num_players))):
         what = f"questions[{seat}]"
         names = [one_of(what, name, _QUESTION_NAMES) for name in list_of(what, hand)]
         if len(names) > QUESTIONS_EACH:
@@ -84,8 +84,8 @@ def _write_questions(world: WolfWorld, hands: object) -> None:
 
 
 def read_position(world: WolfWorld, events: list[Event]) -> dict[str, Any]:
-    table, names = world.table, CARD_NAMES[world.table.summary.advanced]
-    seats, players = range(table.num_seats), range(table.num_players)
+    board, names = world.board, CARD_NAMES[world.board.summary.advanced]
+    seats, players = range(board.num_seats), range(board.num_players)
     began = max(index for index, event in enumerate(events) if event.kind == Happening.ROUND)
     looks = [event for event in events[began:] if event.kind == Happening.LOOK]
     asks = [event for event in events[began:] if event.kind == Happening.ASK]
@@ -95,13 +95,13 @@ def read_position(world: WolfWorld, events: list[Event]) -> dict[str, Any]:
             sorted(np.repeat(_QUESTION_NAMES, world.minds[seat].questions).tolist())
             for seat in players
         ],
-        "start": int(table.start),
-        "round": int(table.summary.round_number),
+        "start": int(board.start),
+        "round": int(board.summary.round_number),
         "scores": [int(world.tally.points[seat]) for seat in players],
-        "mistakes": [int(table.players[seat].mistakes) for seat in players],
-        "barred": [seat for seat in players if table.players[seat].barred],
+        "mistakes": [int(board.players[seat].mistakes) for seat in players],
+        "barred": [seat for seat in players if board.players[seat].barred],
         "clues": [[e.actor, e.target, Token(e.detail).label] for e in looks],
         "answers": [[e.actor, e.target, _QUESTION_NAMES[e.detail], bool(e.amount)] for e in asks],
-        "declared": [seat for seat in players if table.players[seat].declared],
+        "declared": [seat for seat in players if board.players[seat].declared],
         "winners": [seat for seat in players if world.tally.wins[seat]],
     }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from crywolf_core.engine.chance import Dice, Stream
-from crywolf_core.engine.world import Mind, Table, World
+from crywolf_core.engine.world import Board, Mind, World
 from crywolf_core.jit.compiler import Code
 from crywolf_core.jit.records import Ints, Record, Seat, feature, field
 from wolf_env.cards import CARDS, MAX_SEATS, QUESTIONS, QUESTIONS_EACH, TOKENS
@@ -110,7 +110,7 @@ class Marks(Record):
     asked: int = feature("the questions that it asked of that seat", high=QUESTIONS_EACH)
 
 
-class WolfTable(Table):
+class WolfBoard(Board):
     pays_points: int = field()
     start: Seat = field()
     turn: Seat = field()  # whose turn, or whose guess, it is
@@ -133,5 +133,5 @@ class WolfMind(Mind):
 class WolfWorld(World):
     dice: Dice = field(kind=Dice)
     pile: Ints = field(2 * MAX_SEATS)  # where cards are shuffled
-    table: WolfTable = field(kind=WolfTable)
+    board: WolfBoard = field(kind=WolfBoard)
     minds: Sequence[WolfMind] = field(MAX_SEATS, kind=WolfMind)

@@ -21,13 +21,13 @@ def export(
     from crywolf_baselines.neural.policy import NetworkPolicy
     from crywolf_core import load_policy
 
-    table = chosen_game(game, players, None)
-    loaded = load_policy(policy, table)
+    chosen = chosen_game(game, players, None)
+    loaded = load_policy(policy, chosen)
     if not isinstance(loaded, NetworkPolicy):
         raise ValueError(
             f"only a checkpoint or a shipped policy can be exported, and {policy!r} is neither"
         )
-    out = out or Path(f"{table.name}_{table.num_players}.onnx")
+    out = out or Path(f"{chosen.name}_{chosen.num_players}.onnx")
     if out.exists():
         raise ValueError(f"{out} exists already; choose another --out")
     error = require("crywolf_training.export", "onnx").export_onnx(loaded, out)

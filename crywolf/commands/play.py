@@ -73,8 +73,8 @@ def _dealt(game: "Game", seed: int | None, path: Path | None) -> "State":
             raise ValueError("it holds no position")
         return game.new_state(seed, position)
     except (ValueError, TypeError) as error:
-        table = f"{game.name} with {game.num_players} players"
-        raise ValueError(f"{path}: {error} (read as {table})") from None
+        setting = f"{game.name} with {game.num_players} players"
+        raise ValueError(f"{path}: {error} (read as {setting})") from None
 
 
 def _resumed(path: Path, against: str | None, seat: int | None) -> "Sitting":

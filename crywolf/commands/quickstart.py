@@ -43,29 +43,29 @@ def quickstart(
     for config, folder in runs:
         run = train_with_progress(config, folder)
         curves.draw_curves({config.game.title(): [run]}, folder / "learning_curve.png")
-        table = config.make_game()
+        chosen = config.make_game()
         print("\nOne game, with the new policy in every seat and all cards open:\n")
-        print(_one_game(table, folder), end="\n\n")
-        scores += _scores(table, folder, games)
+        print(_one_game(chosen, folder), end="\n\n")
+        scores += _scores(chosen, folder, games)
     print("\n".join(scores))
 
 
-def _one_game(table: "Game", folder: Path) -> str:
-    batch = table.batch(1, seed=0, autoreset=False, keep_events=True)
-    Lineup(batch, [load_policy(folder, table)]).play()
+def _one_game(game: "Game", folder: Path) -> str:
+    batch = game.batch(1, seed=0, autoreset=False, keep_events=True)
+    Lineup(batch, [load_policy(folder, game)]).play()
     return batch.state(0).text()
 
 
-def _scores(table: "Game", folder: Path, games: int) -> list[str]:
+def _scores(game: "Game", folder: Path, games: int) -> list[str]:
     from crywolf_baselines.arena import evaluate, headline_seats
 
-    what = "the mean of the two sides' wins" if table.sides else "one seat's share of the win"
+    what = "the mean of the two sides' wins" if game.sides else "one seat's share of the win"
     lines = [
-        f"{table.name.title()}: {what}, over {games:,} deals",
+        f"{game.name.title()}: {what}, over {games:,} deals",
         "  against     score    par    gain  95% interval",
     ]
     for against in OPPONENTS:
-        result = evaluate(folder, table, against, headline_seats(table), games)
+        result = evaluate(folder, game, against, headline_seats(game), games)
         low, high = result.gain_ci95
         figures = f"{result.score:6.3f} {result.par:6.3f}  {result.gain:+.3f}"
         lines.append(f"  {against:<10} {figures}  {low:+.3f} to {high:+.3f}")

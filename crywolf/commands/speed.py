@@ -26,7 +26,7 @@ def speed(
     seconds: Annotated[float, typer.Option(help="The time given to each row.")] = 2.5,
     as_json: AsJson = False,
 ) -> None:
-    """Time every face beside PettingZoo's Hanabi."""
+    """Time every API beside PettingZoo's Hanabi."""
     from crywolf.speed.timing import measure
     from crywolf_core import game_names, make_game
 

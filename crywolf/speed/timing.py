@@ -1,4 +1,4 @@
-"""Times every face of every game in one run, beside other libraries' games."""
+"""Times every API of every game in one run, beside other libraries' games."""
 
 import dataclasses
 import functools
@@ -42,13 +42,13 @@ def rows_of_others() -> Iterator[Row]:
 
 
 def rows_of(game: Game) -> Iterator[Row]:
-    def row(key: str, label: str, trial: Callable[..., Trial], table: Game, *rest: int) -> Row:
-        prepare = functools.partial(trial, table, *rest)
-        return Row(f"{game.name}.{key}", f"{game.name.title()} {label}", prepare, table)
+    def row(key: str, label: str, trial: Callable[..., Trial], timed: Game, *rest: int) -> Row:
+        prepare = functools.partial(trial, timed, *rest)
+        return Row(f"{game.name}.{key}", f"{game.name.title()} {label}", prepare, timed)
 
     def batch(key: str, detail: str, size: int, threads: int = 1, **options: Any) -> Row:
-        table = game.with_options(**options)
-        return row(key, f"batch of {size:,}{detail}", trials.batch, table, size, threads)
+        timed = game.with_options(**options)
+        return row(key, f"batch of {size:,}{detail}", trials.batch, timed, size, threads)
 
     yield row("aec", "AEC env", trials.crywolf_aec, game)
     yield batch("batch", "", BATCH_GAMES)

@@ -115,7 +115,7 @@ class OneSeatGames:
 
     def endings(self) -> tuple[Bools, Bools]:
         """Which games are terminated, and which truncated."""
-        truncated = self.batch.store.column("table", "truncated") == 1
+        truncated = self.batch.store.column("board", "truncated") == 1
         return (self.batch.current_players == NOBODY) & ~truncated, truncated
 
     def observations(self, rows: Ints) -> Floats:

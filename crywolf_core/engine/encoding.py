@@ -15,11 +15,11 @@ def write_pairs(
     """Copy a seat-by-seat array of records of `size` bytes, with the observer first.
 
     Call it before the rest is written. Copies of one length are far quicker than exact ones, so it
-    works backward and spills junk over as much as a row and a block before `start`.
+    works backward and spills junk over as much as one seat's pairs and a block before `start`.
     """
     width, turn = seats * size, observer * size
-    for row in range(seats - 1, -1, -1):
-        source, end = pairs[seat_after(observer, row, seats)], start + (row + 1) * width
+    for places in range(seats - 1, -1, -1):
+        source, end = pairs[seat_after(observer, places, seats)], start + (places + 1) * width
         for back in range(BLOCK, width + BLOCK, BLOCK):
             copy_block(observation, end - back, source, turn - back)
         for back in range(BLOCK, width + BLOCK, BLOCK):

@@ -11,7 +11,7 @@ from crywolf_core.jit.records import Bytes, Ints, Seat
 
 
 class Event(NamedTuple):
-    """One row of a log. Each game's page says what `detail` and `amount` are for each kind."""
+    """One entry of a log. Each game's page says what `detail` and `amount` are for each kind."""
 
     kind: int
     actor: Seat = NOBODY
@@ -27,7 +27,7 @@ HISTORY_COLUMNS = AUDIENCE  # who else saw an event is no part of a seat's histo
 
 
 def as_events(log: Ints) -> list[Event]:
-    return [Event(*row) for row in log.tolist()]
+    return [Event(*entry) for entry in log.tolist()]
 
 
 def as_log(events: Iterable[Event]) -> Ints:
@@ -35,14 +35,14 @@ def as_log(events: Iterable[Event]) -> Ints:
 
 
 def seen_by(log: Ints, seat: Seat | None) -> Ints:
-    """The rows that `seat` saw; with `None`, the public ones."""
+    """The entries that `seat` saw; with `None`, the public ones."""
     audiences = log[:, AUDIENCE]
     seen: Ints = log[audiences == EVERYONE if seat is None else audiences >> seat & 1 == 1]
     return seen
 
 
 @kernel
-def _row_number(seat: Seat, other: Seat, num_seats: int) -> int:
+def _seat_number(seat: Seat, other: Seat, num_seats: int) -> int:
     return 0 if other == NOBODY else 1 + places_after(seat, other, num_seats)
 
 
@@ -60,8 +60,8 @@ def write_histories(
                 break
             if among(seat, event[AUDIENCE]):
                 out[index, place + KIND] = event[KIND] + 1
-                out[index, place + ACTOR] = _row_number(seat, event[ACTOR], num_seats)
-                out[index, place + TARGET] = _row_number(seat, event[TARGET], num_seats)
+                out[index, place + ACTOR] = _seat_number(seat, event[ACTOR], num_seats)
+                out[index, place + TARGET] = _seat_number(seat, event[TARGET], num_seats)
                 out[index, place + DETAIL] = event[DETAIL]
                 out[index, place + AMOUNT] = event[AMOUNT]
                 place += HISTORY_COLUMNS

@@ -18,16 +18,16 @@ class Engine:
 
     - `start(world)` begins a game in a blank record that has the options and the seed.
     - `apply(world, seat, decision, action)` plays a legal action and asks for the next one.
-    - `mark_legal(table, mind, seat, mask)` sets the acting seat's legal actions in a zeroed mask.
-    - `encode(table, mind, seat, observation)` writes every byte of the base observation.
-    - `write_truth(world, out)` and `write_beliefs(table, mind, seat, out)` write one row a seat.
-    - `evidence_digest(table, mind)` is a key that changes whenever the seat's beliefs could.
+    - `mark_legal(board, mind, seat, mask)` sets the acting seat's legal actions in a zeroed mask.
+    - `encode(board, mind, seat, observation)` writes every byte of the base observation.
+    - `write_truth(world, out)` and `write_beliefs(board, mind, seat, out)` write an entry a seat.
+    - `evidence_digest(board, mind)` is a key that changes whenever the seat's beliefs could.
     - `side_of(world, seat)` is the side that a seat is on now, if seats can change sides.
-    - `imagine(world, seat)` fills in a record that holds only the table and that seat's mind.
+    - `imagine(world, seat)` fills in a record that holds only the board and that seat's mind.
 
-    A large batch loads ahead what a step will touch: by default, the whole table and a whole mind.
+    A large batch loads ahead what a step will touch: by default, the whole board and a whole mind.
     Two optional hints narrow that, and change only the speed. With `by_seat`, the names of the
-    table's arrays of seats and of pairs, it loads the table up to them and their used part. With
+    board's arrays of seats and of pairs, it loads the board up to them and their used part. With
     `hot_mind_bytes`, it loads only that much of a mind.
     """
 
@@ -91,7 +91,7 @@ class Engine:
     def hot_bytes(self, seats: int) -> Ints:
         """For each seat that could act, an offset in each cache line that its step will touch."""
         world = self.world
-        spans = [(0, CACHE_LINE), (world.offset_of("tally"), CACHE_LINE), *self._table_spans(seats)]
+        spans = [(0, CACHE_LINE), (world.offset_of("tally"), CACHE_LINE), *self._board_spans(seats)]
         lines = {
             byte - byte % CACHE_LINE for start, size in spans for byte in range(start, start + size)
         }
@@ -100,13 +100,13 @@ class Engine:
         shared = np.tile(sorted(lines), (seats, 1))
         return np.ascontiguousarray(np.hstack([shared, own, np.roll(own, -1, axis=0)]))
 
-    def _table_spans(self, seats: int) -> list[tuple[int, int]]:
-        """The start and size of each part of the table that a game of `seats` seats uses."""
-        start, table = self.world.offset_of("table"), self.world.fields["table"].kind
+    def _board_spans(self, seats: int) -> list[tuple[int, int]]:
+        """The start and size of each part of the board that a game of `seats` seats uses."""
+        start, board = self.world.offset_of("board"), self.world.fields["board"].kind
         if self._by_seat is None:
-            return [(start, table.size)]
-        seats_at, pairs_at = (table.offset_of(name) for name in self._by_seat)
-        seat_size, pair_size = (table.fields[name].kind.size for name in self._by_seat)
-        stride = table.fields[self._by_seat[1]].shape[1] * pair_size
+            return [(start, board.size)]
+        seats_at, pairs_at = (board.offset_of(name) for name in self._by_seat)
+        seat_size, pair_size = (board.fields[name].kind.size for name in self._by_seat)
+        stride = board.fields[self._by_seat[1]].shape[1] * pair_size
         pairs = [(start + pairs_at + seat * stride, seats * pair_size) for seat in range(seats)]
         return [(start, seats_at + seats * seat_size), *pairs]

@@ -16,7 +16,7 @@ CERTAIN = 255  # a belief of 1, as a byte
 
 @dataclass(frozen=True)
 class Piece:
-    """A named run of bytes, `offset` into each of its part's rows."""
+    """A named run of bytes, `offset` into each of its part's entries."""
 
     name: str
     offset: int
@@ -31,11 +31,11 @@ class Piece:
 
 @dataclass(frozen=True)
 class Part:
-    """A block of like rows, `offset` into the observation."""
+    """A block of like entries, `offset` into the observation."""
 
     name: str
     offset: int
-    rows: tuple[int, ...]
+    shape: tuple[int, ...]
     pieces: tuple[Piece, ...]
 
     @property
@@ -44,12 +44,12 @@ class Part:
 
     @property
     def end(self) -> int:
-        return self.offset + math.prod(self.rows) * self.width
+        return self.offset + math.prod(self.shape) * self.width
 
     def of(self, observations: Any) -> Any:
-        """This part of one observation or of many, shaped `[..., *rows, width]`."""
+        """This part of one observation or of many, shaped `[..., *shape, width]`."""
         block = observations[..., self.offset : self.end]
-        return block.reshape(*observations.shape[:-1], *self.rows, self.width)
+        return block.reshape(*observations.shape[:-1], *self.shape, self.width)
 
 
 class Layout:
@@ -72,9 +72,7 @@ class Layout:
 
     def add_history(self, events: int, kinds: int, max_detail: int, max_amount: int) -> None:
         high = (kinds, self.num_seats, self.num_seats, max_detail, max_amount)
-        meaning = (
-            "newest first: 1 + kind, 1 + actor's row, 1 + target's row, detail, amount; 0 is none"
-        )
+        meaning = "newest first: 1 + kind, 1 + relative actor and target, detail, amount; 0 is none"
         self._add("history", (events,), Piece("history", 0, (HISTORY_COLUMNS,), high, meaning))
 
     @property
@@ -96,14 +94,14 @@ class Layout:
             )
         pieces = {}
         for part in self.parts.values():
-            rows = part.of(observations)
+            entries = part.of(observations)
             for piece in part.pieces:
-                run = rows[..., piece.offset : piece.offset + piece.size]
-                pieces[piece.name] = run.reshape((*rows.shape[:-1], *piece.shape))
+                run = entries[..., piece.offset : piece.offset + piece.size]
+                pieces[piece.name] = run.reshape((*entries.shape[:-1], *piece.shape))
         return pieces
 
-    def _add(self, name: str, rows: tuple[int, ...], *pieces: Piece) -> None:
-        self.parts[name] = Part(name, self.size, rows, pieces)
+    def _add(self, name: str, shape: tuple[int, ...], *pieces: Piece) -> None:
+        self.parts[name] = Part(name, self.size, shape, pieces)
         self.size = self.parts[name].end
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from crywolf_core.engine.bots import NO_HANDOVER
 from crywolf_core.engine.chance import Stream, mix, random_legal_action
 from crywolf_core.engine.events import ACTOR, AMOUNT, AUDIENCE, DETAIL, KIND, TARGET
-from crywolf_core.engine.world import IDLE, NOBODY, Mind, Table, World
+from crywolf_core.engine.world import IDLE, NOBODY, Board, Mind, World
 from crywolf_core.jit.compiler import inlined_kernel, kernel
 from crywolf_core.jit.primitives import clear_record, copy_record, prefetch
 from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask, Seat
@@ -20,11 +20,11 @@ _SUPPLIED: Any = None
 world_at: Callable[[Bytes, int], World] = _SUPPLIED
 start: Callable[[World], None] = _SUPPLIED
 apply: Callable[[World, Seat, int, int], None] = _SUPPLIED
-mark_legal: Callable[[Table, Mind, Seat, Mask], None] = _SUPPLIED
-encode: Callable[[Table, Mind, Seat, Bytes], None] = _SUPPLIED
+mark_legal: Callable[[Board, Mind, Seat, Mask], None] = _SUPPLIED
+encode: Callable[[Board, Mind, Seat, Bytes], None] = _SUPPLIED
 write_truth: Callable[[World, Any], None] = _SUPPLIED
-write_beliefs: Callable[[Table, Mind, Seat, Floats], None] = _SUPPLIED
-evidence_digest: Callable[[Table, Mind], int] = _SUPPLIED
+write_beliefs: Callable[[Board, Mind, Seat, Floats], None] = _SUPPLIED
+evidence_digest: Callable[[Board, Mind], int] = _SUPPLIED
 imagine: Callable[[World, Seat], None] = _SUPPLIED
 side_of: Callable[[World, Seat], int] = _SUPPLIED
 # What a `BotKernel` supplies.
@@ -86,9 +86,9 @@ def look(world: World, seat: Seat, observation: Bytes, mask: Mask) -> None:
     if seat == NOBODY:
         observation[:] = 0
         return
-    encode(world.table, world.minds[seat], seat, observation)
+    encode(world.board, world.minds[seat], seat, observation)
     if world.minds[seat].decision != IDLE:
-        mark_legal(world.table, world.minds[seat], seat, mask)
+        mark_legal(world.board, world.minds[seat], seat, mask)
 
 
 def reset_games(
@@ -148,9 +148,9 @@ def step_games(
             rewards[index, player] = (
                 float(rewards.dtype.type(returns[player])) - rewards[index, player]
             )
-        truncated[index] = world.table.truncated == 1
-        terminated[index] = world.table.is_over == 1 and world.table.truncated == 0
-        if autoreset and world.table.is_over:
+        truncated[index] = world.board.truncated == 1
+        terminated[index] = world.board.is_over == 1 and world.board.truncated == 0
+        if autoreset and world.board.is_over:
             deal(world, world_at(blank, 0), mix(world.seed, Stream.NEXT_GAME))
             lengths[row] = 0
             append_events(world, logs, lengths, row)
@@ -242,9 +242,9 @@ def update_beliefs(memory: Bytes, rows: Ints, seats: Ints, digests: Ints, cache:
     for index in range(len(rows)):
         row, seat = rows[index], seats[index]
         world = world_at(memory[row], 0)
-        digest = evidence_digest(world.table, world.minds[seat])
+        digest = evidence_digest(world.board, world.minds[seat])
         if digest != digests[row, seat]:
-            write_beliefs(world.table, world.minds[seat], seat, cache[row, seat])
+            write_beliefs(world.board, world.minds[seat], seat, cache[row, seat])
             digests[row, seat] = digest
 
 
@@ -252,7 +252,7 @@ def redact(memory: Bytes, row: int, seat: Seat, out: Bytes) -> None:
     """Copy into `out` what `seat` knows of a game, and nothing else."""
     world, known = world_at(memory[row], 0), world_at(out, 0)
     clear_record(known)
-    copy_record(known.table, world.table)
+    copy_record(known.board, world.board)
     copy_record(known.tally, world.tally)
     copy_record(known.minds[seat], world.minds[seat])
     known.current_player = NOBODY

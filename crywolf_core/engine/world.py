@@ -1,6 +1,6 @@
 """What every game's record has. It keeps public facts, each seat's secrets and the rest apart.
 
-Observations, masks, beliefs and samples are computed from the `Table` and one `Mind`, never from
+Observations, masks, beliefs and samples are computed from the `Board` and one `Mind`, never from
 the `World`, so they cannot depend on what that seat does not know.
 """
 
@@ -19,8 +19,8 @@ EVERYONE = -1  # as a set of seats, every bit
 IDLE = 0  # the decision of a seat that is not to act
 
 
-class Table(Record):
-    """What everyone knows."""
+class Board(Record):
+    """The public state: what everyone knows."""
 
     num_players: int = field()
     num_seats: int = field()
@@ -54,7 +54,7 @@ class EventRecord(Record):
 
 
 class World(Record):
-    """A whole game in progress. A game adds its `table`, its `minds` and what nobody knows."""
+    """A whole game in progress. A game adds its `board`, its `minds` and what nobody knows."""
 
     alignment = CACHE_LINE
     seed: int = field(kind=np.int64)
@@ -63,7 +63,7 @@ class World(Record):
     starting_sides: Ints = field(MAX_PLAYERS)
     events: Sequence[EventRecord] = field(MAX_EVENTS_A_STEP, kind=EventRecord)
     tally: Tally = field(kind=Tally)
-    table: Table
+    board: Board
     minds: Sequence[Mind]
 
 
@@ -87,7 +87,7 @@ def seat_after(seat: Seat, places: int, num_seats: int) -> Seat:
 
 @kernel
 def places_after(seat: Seat, other: Seat, num_seats: int) -> int:
-    """How far up from `seat` the seat `other` is: its row in `seat`'s observation."""
+    """How far up from `seat` the seat `other` is: its relative seat in `seat`'s observation."""
     places = int(other) - int(seat)
     return places + int(num_seats) if places < 0 else places
 

@@ -1,6 +1,6 @@
-"""Rows of bytes as the bits of one number, which spares the branches that a loop over them takes.
+"""Runs of bytes as the bits of one number, which spares the branches that a loop over them takes.
 
-A `row` is a one-dimensional field of a record, of at most 63 bytes, so its length is a constant.
+A `run` is a one-dimensional field of a record, of at most 63 bytes, so its length is a constant.
 """
 
 from typing import Any
@@ -48,47 +48,47 @@ def _compared(builder: Any, address: Any, length: int, comparison: str, byte: An
     return builder.zext(builder.bitcast(flags, ir.IntType(length)), _NUMBER)
 
 
-def _compare_row(_typing: Any, row: Any, value: Any) -> Any:
+def _compare_run(_typing: Any, run: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        start = context.make_array(row)(context, builder, arguments[0]).data
-        return _compared(builder, start, row.nitems, "==", builder.trunc(arguments[1], _BYTE))
+        start = context.make_array(run)(context, builder, arguments[0]).data
+        return _compared(builder, start, run.nitems, "==", builder.trunc(arguments[1], _BYTE))
 
-    return types.int64(row, types.int64), emit
+    return types.int64(run, types.int64), emit
 
 
-@compiled_as(_compare_row)
-def places_of(row: Ints, value: int) -> int:
-    """A bit for each place of `row` that holds `value`."""
-    return sum(1 << place for place, byte in enumerate(row) if byte == value)
+@compiled_as(_compare_run)
+def places_of(run: Ints, value: int) -> int:
+    """A bit for each place of `run` that holds `value`."""
+    return sum(1 << place for place, byte in enumerate(run) if byte == value)
 
 
 @inlined_kernel
-def filled_places(row: Ints) -> int:
-    """A bit for each place of `row` that is not 0."""
-    return places_of(row, 0) ^ (1 << len(row)) - 1
+def filled_places(run: Ints) -> int:
+    """A bit for each place of `run` that is not 0."""
+    return places_of(run, 0) ^ (1 << len(run)) - 1
 
 
-def _spread(_typing: Any, row: Any, bits: Any) -> Any:
+def _spread(_typing: Any, run: Any, bits: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        start = context.make_array(row)(context, builder, arguments[0]).data
+        start = context.make_array(run)(context, builder, arguments[0]).data
         # A cast from the number to a vector of bits is shorter, but aborts LLVM without AVX-512.
-        run, places = ir.VectorType(_BYTE, row.nitems), range(row.nitems)
+        vector, places = ir.VectorType(_BYTE, run.nitems), range(run.nitems)
         eights = builder.bitcast(arguments[1], ir.VectorType(_BYTE, 8))
-        sources = ir.VectorType(ir.IntType(32), run.count)([place // 8 for place in places])
+        sources = ir.VectorType(ir.IntType(32), vector.count)([place // 8 for place in places])
         picked = builder.and_(
             builder.shuffle_vector(eights, eights, sources),
-            run([1 << place % 8 for place in places]),
+            vector([1 << place % 8 for place in places]),
         )
-        flags = builder.zext(builder.icmp_unsigned("!=", picked, run(None)), run)
-        builder.store(flags, builder.bitcast(start, run.as_pointer()), align=1)
+        flags = builder.zext(builder.icmp_unsigned("!=", picked, vector(None)), vector)
+        builder.store(flags, builder.bitcast(start, vector.as_pointer()), align=1)
 
-    return types.none(row, types.int64), emit
+    return types.none(run, types.int64), emit
 
 
 @compiled_as(_spread)
-def write_flags(row: Ints, bits: int) -> None:
-    """Set each place of `row` to its bit."""
-    row[:] = [int(bits) >> place & 1 for place in range(len(row))]
+def write_flags(run: Ints, bits: int) -> None:
+    """Set each place of `run` to its bit."""
+    run[:] = [int(bits) >> place & 1 for place in range(len(run))]
 
 
 def _compare_word(_typing: Any, memory: Any, offset: Any) -> Any:

@@ -4,20 +4,20 @@ from crywolf_core.engine.world import among, only
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
 from salem_env.cards import TRYALS, Tryal
-from salem_env.state import SalemMind, SalemTable
+from salem_env.state import SalemBoard, SalemMind
 
 
 @kernel
-def leave(table: SalemTable, clue: int, seat: Seat, detail: int) -> None:
-    entry = table.trail[table.trail_length]
+def leave(board: SalemBoard, clue: int, seat: Seat, detail: int) -> None:
+    entry = board.trail[board.trail_length]
     entry.clue, entry.seat, entry.detail = clue, seat, detail
-    table.trail_length += 1
+    board.trail_length += 1
 
 
 @kernel
-def note_gavel(table: SalemTable, seat: Seat) -> None:
+def note_gavel(board: SalemBoard, seat: Seat) -> None:
     """It completes the clue of the meeting just held."""
-    table.trail[table.trail_length - 1].seat = seat
+    board.trail[board.trail_length - 1].seat = seat
 
 
 @kernel

@@ -6,7 +6,7 @@ from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
 from salem_env.bookkeeping.counters import counted_up
 from salem_env.cards import FRONT_CARDS, POINTS, Card, Statement, is_red
-from salem_env.state import DEEDS, Deed, SalemTable
+from salem_env.state import DEEDS, Deed, SalemBoard
 
 _SAID = {
     Statement.SUSPECT: Deed.SUSPECTED,
@@ -18,8 +18,8 @@ _PROTECTION_WEIGHT = 3  # the other cards in front that one Piety or Asylum make
 
 
 @kernel
-def _record(table: SalemTable, actor: Seat, target: Seat, deed: int, amount: int) -> None:
-    lately = table.pairs[actor, target].deeds.lately
+def _record(board: SalemBoard, actor: Seat, target: Seat, deed: int, amount: int) -> None:
+    lately = board.pairs[actor, target].deeds.lately
     lately[deed] = counted_up(lately[deed], amount)
 
 
@@ -29,50 +29,50 @@ def _protects(card: int) -> bool:
 
 
 @kernel
-def note_play(table: SalemTable, player: Seat, card: int, target: Seat) -> None:
+def note_play(board: SalemBoard, player: Seat, card: int, target: Seat) -> None:
     """Robbery, Scapegoat and Curse are noted once their second choice is made."""
     if is_red(card):
-        _record(table, player, target, Deed.ACCUSED, POINTS[card])
+        _record(board, player, target, Deed.ACCUSED, POINTS[card])
     elif _protects(card) or card == Card.ALIBI:
-        _record(table, player, target, Deed.HELPED, 1)
+        _record(board, player, target, Deed.HELPED, 1)
     elif card in (Card.STOCKS, Card.MATCHMAKER, Card.BLACK_CAT, Card.ARSON):
-        _record(table, player, target, Deed.HARMED, 1)
+        _record(board, player, target, Deed.HARMED, 1)
 
 
 @kernel
-def note_robbery(table: SalemTable, player: Seat, victim: Seat, receiver: Seat) -> None:
-    _record(table, player, victim, Deed.HARMED, 1)
-    _record(table, player, receiver, Deed.HELPED, 1)
+def note_robbery(board: SalemBoard, player: Seat, victim: Seat, receiver: Seat) -> None:
+    _record(board, player, victim, Deed.HARMED, 1)
+    _record(board, player, receiver, Deed.HELPED, 1)
 
 
 @kernel
-def note_scapegoat(table: SalemTable, player: Seat, relieved: Seat, goat: Seat) -> None:
+def note_scapegoat(board: SalemBoard, player: Seat, relieved: Seat, goat: Seat) -> None:
     """Whom it helps depends on the cards that are about to move."""
     burden = 0
     for card in range(FRONT_CARDS):
-        count = int(table.players[relieved].front[card])
+        count = int(board.players[relieved].front[card])
         burden += -_PROTECTION_WEIGHT * count if _protects(card) else count
-    _record(table, player, relieved, Deed.HELPED if burden >= 0 else Deed.HARMED, 1)
-    _record(table, player, goat, Deed.HARMED if burden >= 0 else Deed.HELPED, 1)
+    _record(board, player, relieved, Deed.HELPED if burden >= 0 else Deed.HARMED, 1)
+    _record(board, player, goat, Deed.HARMED if burden >= 0 else Deed.HELPED, 1)
 
 
 @kernel
-def note_curse(table: SalemTable, player: Seat, target: Seat, removed: int) -> None:
-    _record(table, player, target, Deed.HARMED if _protects(removed) else Deed.HELPED, 1)
+def note_curse(board: SalemBoard, player: Seat, target: Seat, removed: int) -> None:
+    _record(board, player, target, Deed.HARMED if _protects(removed) else Deed.HELPED, 1)
 
 
 @kernel
-def note_statement(table: SalemTable, speaker: Seat, statement: int, subject: Seat) -> None:
-    _record(table, speaker, subject, _DEED_OF_STATEMENT[statement], 1)
+def note_statement(board: SalemBoard, speaker: Seat, statement: int, subject: Seat) -> None:
+    _record(board, speaker, subject, _DEED_OF_STATEMENT[statement], 1)
 
 
 @kernel
-def note_conspiracy(table: SalemTable) -> None:
+def note_conspiracy(board: SalemBoard) -> None:
     """Sides may have changed, so what was done lately now counts as earlier."""
-    for actor in range(table.num_players):
-        table.players[actor].revealed_lately = 0
-        for target in range(table.num_players):
-            deeds = table.pairs[actor, target].deeds
+    for actor in range(board.num_players):
+        board.players[actor].revealed_lately = 0
+        for target in range(board.num_players):
+            deeds = board.pairs[actor, target].deeds
             for deed in range(DEEDS):
                 deeds.earlier[deed] = counted_up(deeds.earlier[deed], deeds.lately[deed])
                 deeds.lately[deed] = 0

@@ -7,7 +7,7 @@ from crywolf_core.jit.bits import lowest_bit, places_of
 from crywolf_core.jit.compiler import inlined_kernel, kernel
 from crywolf_core.jit.records import Ints, Seat
 from salem_env.cards import COPIES, HAND_CARDS, Card, is_black, needs_three_players
-from salem_env.state import SalemMind, SalemTable, SalemWorld, Tracking
+from salem_env.state import SalemBoard, SalemMind, SalemWorld, Tracking
 
 # `Tracking.holders` has a place for each copy of each card.
 CARD_AT = np.repeat(np.arange(HAND_CARDS), COPIES[:HAND_CARDS])
@@ -18,8 +18,8 @@ _PLACES_FOR = np.diff(1 << FIRST_PLACE)  # by card, as bits
 @kernel
 def tracking_of(world: SalemWorld, viewer: Seat) -> Tracking:
     """A player's tracking, or for the seat after the last, that of an onlooker."""
-    if viewer == world.table.num_players:
-        return world.table.onlooker
+    if viewer == world.board.num_players:
+        return world.board.onlooker
     return world.minds[viewer].tracking
 
 
@@ -54,8 +54,8 @@ def knows_held(tracking: Tracking, holder: Seat, card: int) -> bool:
 @kernel
 def note_shown(world: SalemWorld, seat: Seat, card: int) -> None:
     """Everyone has seen the card go into the seat's hand."""
-    world.table.watched |= only(seat)
-    for viewer in range(world.table.num_players + 1):
+    world.board.watched |= only(seat)
+    for viewer in range(world.board.num_players + 1):
         if viewer != seat:
             relabel(tracking_of(world, viewer), card, NOBODY, seat)
 
@@ -63,20 +63,20 @@ def note_shown(world: SalemWorld, seat: Seat, card: int) -> None:
 @kernel
 def note_lost(world: SalemWorld, seat: Seat, card: int) -> None:
     """Everyone has seen the card leave the seat's hand."""
-    table = world.table
-    if among(seat, table.watched):
-        for viewer in range(table.num_players + 1):
+    board = world.board
+    if among(seat, board.watched):
+        for viewer in range(board.num_players + 1):
             relabel(tracking_of(world, viewer), card, seat, NOBODY)
-        if table.players[seat].hand_size == 0:
-            table.watched &= ~only(seat)
+        if board.players[seat].hand_size == 0:
+            board.watched &= ~only(seat)
 
 
 @kernel
 def note_hand_moving(world: SalemWorld, giver: Seat, taker: Seat) -> None:
-    for viewer in range(world.table.num_players + 1):
+    for viewer in range(world.board.num_players + 1):
         relabel_hand(tracking_of(world, viewer), giver, NOBODY if viewer == taker else taker)
     note_cards(world.minds[giver].tracking, taker, world.minds[giver].hand)
-    world.table.watched |= only(taker)
+    world.board.watched |= only(taker)
 
 
 @kernel
@@ -85,13 +85,13 @@ def note_estate(world: SalemWorld, dead: Seat, john: Seat, martha: Seat) -> None
     for viewer in (john, martha, dead):
         relabel_hand(world.minds[viewer].tracking, dead, NOBODY)
         note_cards(world.minds[viewer].tracking, dead, world.estate)
-    world.table.watched |= only(john) | only(martha)
+    world.board.watched |= only(john) | only(martha)
 
 
 @kernel
 def note_share(world: SalemWorld, dead: Seat, taker: Seat, partner: Seat, card: int) -> None:
     """Only the two who share the hand see which card is taken, so the rest lose track of it."""
-    for viewer in range(world.table.num_players + 1):
+    for viewer in range(world.board.num_players + 1):
         if viewer == taker or viewer == partner:
             relabel(tracking_of(world, viewer), card, dead, taker if viewer == partner else NOBODY)
         else:
@@ -101,19 +101,19 @@ def note_share(world: SalemWorld, dead: Seat, taker: Seat, partner: Seat, card: 
 @kernel
 def note_in_deck(world: SalemWorld, card: int, most: int) -> None:
     """Everyone knows that the deck holds at most so many copies of the card."""
-    for viewer in range(world.table.num_players + 1):
+    for viewer in range(world.board.num_players + 1):
         tracking_of(world, viewer).deck_limit[card] = most
 
 
 @kernel
-def note_conspiracy_at(table: SalemTable, earliest: int, latest: int) -> None:
-    table.conspiracy_earliest, table.conspiracy_latest = earliest, latest
+def note_conspiracy_at(board: SalemBoard, earliest: int, latest: int) -> None:
+    board.conspiracy_earliest, board.conspiracy_latest = earliest, latest
 
 
 @kernel
-def note_new_order(table: SalemTable, reorderer: Seat) -> None:
-    table.reorderer = reorderer
-    note_conspiracy_at(table, 1, table.summary.deck_size)
+def note_new_order(board: SalemBoard, reorderer: Seat) -> None:
+    board.reorderer = reorderer
+    note_conspiracy_at(board, 1, board.summary.deck_size)
 
 
 @kernel
@@ -123,9 +123,9 @@ def note_from_deck(mind: SalemMind, card: int) -> None:
 
 @inlined_kernel
 def note_draw(world: SalemWorld, drawer: Seat, card: int) -> None:
-    table = world.table
-    table.conspiracy_earliest = max(table.conspiracy_earliest - 1, 1)
-    table.conspiracy_latest = max(table.conspiracy_latest - 1, 1)
+    board = world.board
+    board.conspiracy_earliest = max(board.conspiracy_earliest - 1, 1)
+    board.conspiracy_latest = max(board.conspiracy_latest - 1, 1)
     _follow_placed_card(world, drawer, card)
     if is_black(card):
         note_in_deck(world, card, 0)
@@ -136,16 +136,16 @@ def note_draw(world: SalemWorld, drawer: Seat, card: int) -> None:
 @kernel
 def _follow_placed_card(world: SalemWorld, drawer: Seat, card: int) -> None:
     """Whoever put the deck in order knows who draws each card that she placed."""
-    table = world.table
-    if table.reorderer == NOBODY:
+    board = world.board
+    if board.reorderer == NOBODY:
         return
-    table.watched |= only(drawer)
-    mind = world.minds[table.reorderer]
+    board.watched |= only(drawer)
+    mind = world.minds[board.reorderer]
     if mind.order_length:
         mind.order_length -= 1
         for place in range(mind.order_length):
             mind.order[place] = mind.order[place + 1]
-        if drawer != table.reorderer and not is_black(card):
+        if drawer != board.reorderer and not is_black(card):
             note_from_deck(mind, card)
             relabel(mind.tracking, card, NOBODY, drawer)
 
@@ -153,7 +153,7 @@ def _follow_placed_card(world: SalemWorld, drawer: Seat, card: int) -> None:
 @kernel
 def foresight(world: SalemWorld) -> tuple[Seat, int]:
     """Who put the deck in order, and how many of its top two cards she placed."""
-    seat = int(world.table.reorderer)
+    seat = int(world.board.reorderer)
     return seat, 0 if seat == NOBODY else min(int(world.minds[seat].order_length), 2)
 
 
@@ -161,8 +161,8 @@ def foresight(world: SalemWorld) -> tuple[Seat, int]:
 def note_two_accusations(world: SalemWorld, seat: Seat, foreseen: tuple[Seat, int]) -> None:
     """`foreseen` is the `foresight` from before the draw: she has followed those cards already."""
     reorderer, followed = foreseen
-    world.table.watched |= only(seat)
-    for viewer in range(world.table.num_players + 1):
+    world.board.watched |= only(seat)
+    for viewer in range(world.board.num_players + 1):
         if viewer != seat:
             for _ in range(2 - (followed if viewer == reorderer else 0)):
                 relabel(tracking_of(world, viewer), Card.ACCUSATION, NOBODY, seat)
@@ -171,10 +171,10 @@ def note_two_accusations(world: SalemWorld, seat: Seat, foreseen: tuple[Seat, in
 @kernel
 def note_deck_seen(world: SalemWorld, reorderer: Seat) -> None:
     """For the one who sees the deck, its limits are its exact contents."""
-    note_new_order(world.table, reorderer)
+    note_new_order(world.board, reorderer)
     limits = world.minds[reorderer].tracking.deck_limit
     limits[:] = 0
-    for place in range(world.table.summary.deck_size):
+    for place in range(world.board.summary.deck_size):
         limits[world.deck[place]] += 1
 
 
@@ -187,10 +187,10 @@ def copies_seen(mind: SalemMind, card: int) -> int:
 @kernel
 def note_two_left(world: SalemWorld, gone_from_deck: int) -> None:
     """The cards that need three players are now nowhere."""
-    table = world.table
-    table.conspiracy_earliest = max(table.conspiracy_earliest - gone_from_deck, 1)
-    if table.reorderer != NOBODY:
-        mind, kept = world.minds[table.reorderer], 0
+    board = world.board
+    board.conspiracy_earliest = max(board.conspiracy_earliest - gone_from_deck, 1)
+    if board.reorderer != NOBODY:
+        mind, kept = world.minds[board.reorderer], 0
         for place in range(mind.order_length):
             if not needs_three_players(mind.order[place]):
                 mind.order[kept] = mind.order[place]
@@ -199,8 +199,8 @@ def note_two_left(world: SalemWorld, gone_from_deck: int) -> None:
     for card in range(HAND_CARDS):
         if needs_three_players(card):
             note_in_deck(world, card, 0)
-            for viewer in range(table.num_players + 1):
-                for holder in range(table.num_players):
+            for viewer in range(board.num_players + 1):
+                for holder in range(board.num_players):
                     for _ in range(COPIES[card]):
                         relabel(tracking_of(world, viewer), card, holder, NOBODY)
 
@@ -215,15 +215,15 @@ def unplaced(mind: SalemMind, card: int) -> int:
 
 
 @kernel
-def black_card_range(table: SalemTable, mind: SalemMind, seat: Seat, card: int) -> tuple[int, int]:
+def black_card_range(board: SalemBoard, mind: SalemMind, seat: Seat, card: int) -> tuple[int, int]:
     """The first and last place from the top, from 1, where `seat` thinks a black card can be."""
-    size, placed = int(table.summary.deck_size), 0
-    if not table.onlooker.deck_limit[card]:
+    size, placed = int(board.summary.deck_size), 0
+    if not board.onlooker.deck_limit[card]:
         return 0, 0
-    if table.reorderer != NOBODY and table.reorderer != seat:
+    if board.reorderer != NOBODY and board.reorderer != seat:
         return 1, size
-    night_is_last = table.onlooker.deck_limit[Card.NIGHT] == 1
-    if table.reorderer == seat:
+    night_is_last = board.onlooker.deck_limit[Card.NIGHT] == 1
+    if board.reorderer == seat:
         placed = int(mind.order_length)
         for place in range(placed):
             if mind.order[place] == card:
@@ -231,5 +231,5 @@ def black_card_range(table: SalemTable, mind: SalemMind, seat: Seat, card: int) 
             night_is_last &= mind.order[place] != Card.NIGHT
     if card == Card.NIGHT:
         return size, size
-    latest = min(int(table.conspiracy_latest), size - int(night_is_last))
-    return max(int(table.conspiracy_earliest), placed + 1), latest
+    latest = min(int(board.conspiracy_latest), size - int(night_is_last))
+    return max(int(board.conspiracy_earliest), placed + 1), latest

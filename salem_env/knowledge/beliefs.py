@@ -8,7 +8,7 @@ from crywolf_core.jit.records import Floats, Ints, Seat
 from salem_env.cards import Side, Tryal
 from salem_env.knowledge.hypotheses import held
 from salem_env.knowledge.posterior import HYPOTHESIS, NOT_TRACING, weigh_hypotheses
-from salem_env.state import Phase, SalemMind, SalemTable, SalemWorld
+from salem_env.state import Phase, SalemBoard, SalemMind, SalemWorld
 
 
 class Belief(Code):
@@ -20,14 +20,14 @@ class Belief(Code):
 @kernel
 def write_truth(world: SalemWorld, truth: Ints) -> None:
     """In the draft it is the truth about the deal that is to come."""
-    players = int(world.table.num_players)
+    players = int(world.board.num_players)
     for seat in range(players):
         mind = world.minds[seat]
         truth[seat, Belief.IS_WITCH] = mind.is_witch
         truth[seat, Belief.HOLDS_WITCH_CARD] = mind.tryals[Tryal.WITCH] > 0
         truth[seat, Belief.IS_CONSTABLE] = mind.tryals[Tryal.CONSTABLE]
-    if world.table.phase == Phase.DRAFT:
-        for place in range(players * int(world.table.first_face_down[0])):
+    if world.board.phase == Phase.DRAFT:
+        for place in range(players * int(world.board.first_face_down[0])):
             if world.tryal_pile[place] == Tryal.WITCH:
                 truth[place % players, Belief.IS_WITCH] = 1
                 truth[place % players, Belief.HOLDS_WITCH_CARD] = 1
@@ -37,18 +37,18 @@ def write_truth(world: SalemWorld, truth: Ints) -> None:
 
 @kernel
 def side_of(world: SalemWorld, seat: Seat) -> int:
-    if world.table.phase == Phase.DRAFT:
+    if world.board.phase == Phase.DRAFT:
         return int(world.starting_sides[seat])
     return Side.WITCHES if world.minds[seat].is_witch else Side.TOWN
 
 
 @allocating_kernel
-def write_beliefs(table: SalemTable, mind: SalemMind, viewer: Seat, beliefs: Floats) -> None:
-    listed, weights, _ = weigh_hypotheses(table, mind, viewer, NOT_TRACING)
+def write_beliefs(board: SalemBoard, mind: SalemMind, viewer: Seat, beliefs: Floats) -> None:
+    listed, weights, _ = weigh_hypotheses(board, mind, viewer, NOT_TRACING)
     total = 0.0
     for weight in weights:
         total += weight
-    for seat in range(table.num_players):
+    for seat in range(board.num_players):
         witch = holder = constable = 0.0
         for index in range(len(weights)):
             hypothesis, weight = listed[index, HYPOTHESIS], weights[index]
@@ -66,16 +66,16 @@ def _fold(digest: int, number: int) -> int:
 
 
 @kernel
-def evidence_digest(table: SalemTable, mind: SalemMind) -> int:
-    digest = _fold(mix(table.from_position, table.trail_length), table.winning_side)
-    for number in range(table.trail_length):
-        entry = table.trail[number]
+def evidence_digest(board: SalemBoard, mind: SalemMind) -> int:
+    digest = _fold(mix(board.from_position, board.trail_length), board.winning_side)
+    for number in range(board.trail_length):
+        entry = board.trail[number]
         digest = _fold(digest, (int(entry.clue) * 4 + int(entry.detail)) * 16 + int(entry.seat))
-    for seat in range(table.num_players):
-        public = int(table.first_face_down[seat]) * 2 + int(table.players[seat].shown_witch)
+    for seat in range(board.num_players):
+        public = int(board.first_face_down[seat]) * 2 + int(board.players[seat].shown_witch)
         digest = _fold(digest, int(mind.first_met[seat]) * 16 + public)
     for tryal in (Tryal.WITCH, Tryal.CONSTABLE):
-        digest = _fold(digest, int(table.first_tryals[tryal]) * 4 + int(mind.first_tryals[tryal]))
+        digest = _fold(digest, int(board.first_tryals[tryal]) * 4 + int(mind.first_tryals[tryal]))
     for number in range(mind.pass_count):
         digest = _fold(digest, mind.passes[number])
     return digest

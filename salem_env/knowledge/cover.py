@@ -9,7 +9,7 @@ from salem_env.cards import TRYALS, Tryal
 from salem_env.happenings import Happening
 from salem_env.knowledge.beliefs import evidence_digest
 from salem_env.knowledge.posterior import MAX_HYPOTHESES, NOT_TRACING, _follow_trail
-from salem_env.state import Clue, Decision, SalemMind, SalemTable, SalemWorld
+from salem_env.state import Clue, Decision, SalemBoard, SalemMind, SalemWorld
 
 _world_at = reader(SalemWorld)
 
@@ -32,16 +32,16 @@ def write_covers(
     for index in range(len(rows)):
         row, seat = rows[index], seats[index]
         world, known = _world_at(memory[row], 0), _world_at(out_memory[index], 0)
-        table, mind = known.table, known.minds[seat]
-        copy_record(table, world.table)
+        board, mind = known.board, known.minds[seat]
+        copy_record(board, world.board)
         copy_record(known.tally, world.tally)
         copy_record(mind, world.minds[seat])
         known.current_player = NOBODY
-        if mind.is_witch and not table.players[seat].shown_witch:
-            _disguise(table, mind, seat)
-            digest = evidence_digest(table, mind)
+        if mind.is_witch and not board.players[seat].shown_witch:
+            _disguise(board, mind, seat)
+            digest = evidence_digest(board, mind)
             if digest != digests[row, seat]:
-                possible[row, seat] = _could_be_true(table, mind, seat)
+                possible[row, seat] = _could_be_true(board, mind, seat)
                 digests[row, seat] = digest
             covered[index] = possible[row, seat]
             if not covered[index]:
@@ -58,8 +58,8 @@ def _innocent(tryal: int) -> int:
 
 
 @kernel
-def _disguise(table: SalemTable, mind: SalemMind, seat: Seat) -> None:
-    mind.decisions_made -= _times_pointed(table, mind, seat)
+def _disguise(board: SalemBoard, mind: SalemMind, seat: Seat) -> None:
+    mind.decisions_made -= _times_pointed(board, mind, seat)
     if mind.decision == Decision.POINT:
         mind.decision = IDLE
     mind.is_witch = mind.known_witches = mind.met_lately = 0
@@ -77,26 +77,26 @@ def _disguise(table: SalemTable, mind: SalemMind, seat: Seat) -> None:
 
 
 @kernel
-def _times_pointed(table: SalemTable, mind: SalemMind, seat: Seat) -> int:
+def _times_pointed(board: SalemBoard, mind: SalemMind, seat: Seat) -> int:
     """Once at each meeting that she was at, but for a position's, where nobody points."""
     meeting = times = 0
-    for number in range(table.trail_length):
-        entry = table.trail[number]
+    for number in range(board.trail_length):
+        entry = board.trail[number]
         if entry.clue == Clue.DIED and entry.seat == seat:
             break
         if entry.clue == Clue.MEETING:
             meeting += 1
-            if 0 < mind.first_met[seat] <= meeting and meeting > table.from_position:
-                times += int(meeting < table.summary.meetings or mind.pointed[seat] > 0)
-    return times if table.first_face_down[seat] else 0
+            if 0 < mind.first_met[seat] <= meeting and meeting > board.from_position:
+                times += int(meeting < board.summary.meetings or mind.pointed[seat] > 0)
+    return times if board.first_face_down[seat] else 0
 
 
 @allocating_kernel
-def _could_be_true(table: SalemTable, mind: SalemMind, seat: Seat) -> bool:
+def _could_be_true(board: SalemBoard, mind: SalemMind, seat: Seat) -> bool:
     """Whether any deal and passes fit both the public trail and what `mind` remembers."""
-    cap, lenient = MAX_HYPOTHESES, table.from_position == 1
+    cap, lenient = MAX_HYPOTHESES, board.from_position == 1
     while True:
-        _, weights, _, thinned = _follow_trail(table, mind, seat, NOT_TRACING, cap, lenient)
+        _, weights, _, thinned = _follow_trail(board, mind, seat, NOT_TRACING, cap, lenient)
         if len(weights) or not thinned:
             return len(weights) > 0
         cap *= 8

@@ -1,4 +1,4 @@
-"""The posterior over Tryal cards: weighted hypotheses, carried along the table's trail of clues.
+"""The posterior over Tryal cards: weighted hypotheses, carried along the board's trail of clues.
 
 Each hypothesis can also keep one way in which it came about, drawn by weight, for samples.
 """
@@ -14,7 +14,7 @@ from salem_env.cards import MAX_WITCH_CARDS, TRYALS, Tryal
 from salem_env.happenings import Allegiance
 from salem_env.knowledge.hypotheses import WITCHES, has_special_card, held, one_card
 from salem_env.rules.seats import left_of, right_of
-from salem_env.state import Clue, Phase, SalemMind, SalemTable
+from salem_env.state import Clue, Phase, SalemBoard, SalemMind
 
 MAX_HYPOTHESES = 20_000
 NOT_TRACING = -1
@@ -28,12 +28,12 @@ _ANY_CARD = -1
 
 @allocating_kernel
 def weigh_hypotheses(
-    table: SalemTable, mind: SalemMind, viewer: Seat, key: int
+    board: SalemBoard, mind: SalemMind, viewer: Seat, key: int
 ) -> tuple[Ints, Floats, Ints]:
     """The hypotheses, their weights and, unless `key` is NOT_TRACING, their stories."""
     cap, lenient = MAX_HYPOTHESES, False
     while True:
-        listed, weights, stories, thinned = _follow_trail(table, mind, viewer, key, cap, lenient)
+        listed, weights, stories, thinned = _follow_trail(board, mind, viewer, key, cap, lenient)
         if len(weights):
             return listed, weights, stories
         if thinned:
@@ -46,19 +46,19 @@ def weigh_hypotheses(
 
 @allocating_kernel
 def _follow_trail(
-    table: SalemTable, mind: SalemMind, viewer: Seat, key: int, cap: int, lenient: bool
+    board: SalemBoard, mind: SalemMind, viewer: Seat, key: int, cap: int, lenient: bool
 ) -> tuple[Ints, Floats, Ints, bool]:
-    players, face_down = int(table.num_players), table.first_face_down.astype(np.int64)
-    listed, weights = _first_hypotheses(table, mind, viewer)
+    players, face_down = int(board.num_players), board.first_face_down.astype(np.int64)
+    listed, weights = _first_hypotheses(board, mind, viewer)
     stories = np.full((len(weights), 2), NOBODY, np.int64)
     stories[:, HAPPENED] = listed[:, HYPOTHESIS]
     living = conspiracies = meetings = 0
     for seat in range(players):
         living |= only(seat) if face_down[seat] else 0
     count, thinned = len(weights), False
-    for number in range(table.trail_length):
-        clue, seat = int(table.trail[number].clue), int(table.trail[number].seat)
-        detail = int(table.trail[number].detail)
+    for number in range(board.trail_length):
+        clue, seat = int(board.trail[number].clue), int(board.trail[number].seat)
+        detail = int(board.trail[number].detail)
         if clue == Clue.DRAWN or clue == Clue.SHOWN:
             _weigh_reveal(listed, weights, count, seat, clue, detail, face_down[seat])
             face_down[seat] -= 1
@@ -97,12 +97,12 @@ def _follow_trail(
                 _rule_out_constable(listed, weights, count, seat)
         else:
             raise AssertionError("a clue has no weight")
-        went_on = number + 1 < table.trail_length or table.winning_side == NOBODY
+        went_on = number + 1 < board.trail_length or board.winning_side == NOBODY
         count = _drop_impossible(listed, weights, count, living if went_on else 0)
-    if table.winning_side != NOBODY:
+    if board.winning_side != NOBODY:
         witches = 0
         for seat in range(players):
-            witches |= only(seat) if table.players[seat].shown_witch else 0
+            witches |= only(seat) if board.players[seat].shown_witch else 0
         _require_witches(listed, weights, count, WITCHES, witches, lenient)
         count = _drop_impossible(listed, weights, count, 0)
     return listed[:count], weights[:count], stories, thinned
@@ -119,12 +119,12 @@ def met_by(mind: SalemMind, meeting: int) -> int:
 
 
 @allocating_kernel
-def _first_hypotheses(table: SalemTable, mind: SalemMind, viewer: Seat) -> tuple[Ints, Floats]:
+def _first_hypotheses(board: SalemBoard, mind: SalemMind, viewer: Seat) -> tuple[Ints, Floats]:
     """Every deal that fits the viewer's own first cards, weighted by the ways to make it."""
-    players, face_down = int(table.num_players), table.first_face_down
-    witch_cards = int(table.first_tryals[Tryal.WITCH])
-    constables = table.first_tryals[Tryal.CONSTABLE]
-    known = met_by(mind, 1) if table.from_position else 0
+    players, face_down = int(board.num_players), board.first_face_down
+    witch_cards = int(board.first_tryals[Tryal.WITCH])
+    constables = board.first_tryals[Tryal.CONSTABLE]
+    known = met_by(mind, 1) if board.from_position else 0
     listed = np.empty((players ** (witch_cards + 1), 2), np.int64)
     weights = np.empty(len(listed))
     count = 0
@@ -144,7 +144,7 @@ def _first_hypotheses(table: SalemTable, mind: SalemMind, viewer: Seat) -> tuple
                 hypothesis += one_card(seat, Tryal.CONSTABLE)
                 weight *= held(deal, seat, Tryal.NOT_A_WITCH, face_down[seat])
             for tryal in (Tryal.WITCH, Tryal.CONSTABLE):
-                if table.phase != Phase.DRAFT:
+                if board.phase != Phase.DRAFT:
                     weight *= held(hypothesis, viewer, tryal, 0) == mind.first_tryals[tryal]
             if weight > 0:
                 listed[count, HYPOTHESIS], listed[count, STORY] = hypothesis, count

@@ -30,9 +30,9 @@ def counts_told(
 class _Retelling:
     def __init__(self, world: SalemWorld, viewer: Seat, seen: list[Event]) -> None:
         self.world, self.viewer, self.seen = world, viewer, seen
-        self.seats = range(world.table.num_players)
+        self.seats = range(world.board.num_players)
         self.others = {seat: world.minds[seat] for seat in self.seats if seat != viewer}
-        self.living = {seat for seat in self.seats if world.table.first_face_down[seat]}
+        self.living = {seat for seat in self.seats if world.board.first_face_down[seat]}
         self.constable = self._holder([world.minds[seat].first_tryals for seat in self.seats])
         self.turn = self.meetings = self.conspiracies = 0
 
@@ -83,7 +83,7 @@ class _Retelling:
             return
         announcements = (Happening.CAT_GIVEN, Happening.VICTIM)
         victim = next((e.target for e in self.seen[index:] if e.kind in announcements), NOBODY)
-        is_latest = self.meetings == self.world.table.summary.meetings
+        is_latest = self.meetings == self.world.board.summary.meetings
         for seat in sorted(present, key=lambda witch: (witch - self.turn) % len(self.seats)):
             target = int(minds[seat].pointed[seat]) - 1 if is_latest else victim
             if target != NOBODY:
@@ -99,16 +99,16 @@ class _Retelling:
         self.conspiracies += 1
 
     def _present_knowledge(self) -> Iterator[Event]:
-        if self.world.table.phase == Phase.DRAFT:
+        if self.world.board.phase == Phase.DRAFT:
             return
         for seat, mind in self.others.items():
             yield from counts_told(Happening.HOLDS, seat, mind.hand)
-            if seat == self.world.table.reorderer:
+            if seat == self.world.board.reorderer:
                 yield from counts_told(Happening.SEES, seat, mind.tracking.deck_limit)
                 for card in mind.order[: mind.order_length].tolist():
                     yield self._private(Happening.PLACE, seat, NOBODY, card)
             if mind.decision == Decision.SHARE:
-                dead = int(self.world.table.estate_of)
+                dead = int(self.world.board.estate_of)
                 yield from counts_told(Happening.SEES, seat, self.world.estate, dead)
             elif mind.decision == Decision.PROTECT:
                 yield self._private(Happening.WOKEN, seat)

@@ -22,8 +22,8 @@ from salem_env.state import MAX_CONSPIRACIES, Chance, Clue, Decision, Phase, Sal
 
 @allocating_kernel
 def imagine(world: SalemWorld, viewer: Seat) -> None:
-    table = world.table
-    if table.phase == Phase.DRAFT:
+    board = world.board
+    if board.phase == Phase.DRAFT:
         _imagine_draft(world, viewer)
     else:
         dice = world.pick_dice
@@ -32,8 +32,8 @@ def imagine(world: SalemWorld, viewer: Seat) -> None:
         _imagine_pointing(world, viewer, present, dice)
         imagine_playing_cards(world, viewer, dice)
     seed_dice(world)
-    if not table.is_over and top(table).kind != Task.SECRET_CHOICES:
-        ask(world, top(table).seat, top(table).kind)
+    if not board.is_over and top(board).kind != Task.SECRET_CHOICES:
+        ask(world, top(board).seat, top(board).kind)
 
 
 @kernel
@@ -44,11 +44,11 @@ def _imagine_draft(world: SalemWorld, viewer: Seat) -> None:
         if pile[place] != own[0] and pile[place] != own[1]:
             pile[left] = pile[place]
             left += 1
-    for seat in range(world.table.num_players):
+    for seat in range(world.board.num_players):
         if seat != viewer:
             left -= 2
             offer_characters(world, seat, pile[left], pile[left + 1])
-            if seat < top(world.table).seat:
+            if seat < top(world.board).seat:
                 world.minds[seat].kept = pile[left]
     shuffle_tryals(world)
 
@@ -56,22 +56,22 @@ def _imagine_draft(world: SalemWorld, viewer: Seat) -> None:
 @allocating_kernel
 def _imagine_tryals(world: SalemWorld, viewer: Seat, dice: Dice) -> int:
     """Draw one whole story of the Tryal cards, and return who was at its latest meeting."""
-    table = world.table
-    listed, weights, stories = weigh_hypotheses(table, world.minds[viewer], viewer, next_key(dice))
+    board = world.board
+    listed, weights, stories = weigh_hypotheses(board, world.minds[viewer], viewer, next_key(dice))
     drawn = weighted_index(next_key(dice), weights)
     passes, story = np.empty(MAX_CONSPIRACIES, np.int64), listed[drawn, STORY]
-    for number in range(table.summary.conspiracies - 1, -1, -1):
+    for number in range(board.summary.conspiracies - 1, -1, -1):
         passes[number], story = stories[story, HAPPENED], stories[story, BEFORE]
     deal, witches = stories[story, HAPPENED], listed[drawn, HYPOTHESIS] & WITCHES
     # Any witch whom no card explains was one from the start of a position.
     deal |= witches & ~_converts(world, passes)
-    for seat in range(table.num_players):
+    for seat in range(board.num_players):
         world.starting_sides[seat] = Side.WITCHES if among(seat, deal) else Side.TOWN
         if seat != viewer:
             mind = world.minds[seat]
             mind.is_witch = among(seat, deal)
             for tryal in range(TRYALS):
-                mind.tryals[tryal] = held(deal, seat, tryal, table.first_face_down[seat])
+                mind.tryals[tryal] = held(deal, seat, tryal, board.first_face_down[seat])
                 mind.first_tryals[tryal] = mind.tryals[tryal]
     world.witches = witches
     return _relive_trail(world, viewer, deal & WITCHES, passes)
@@ -80,8 +80,8 @@ def _imagine_tryals(world: SalemWorld, viewer: Seat, dice: Dice) -> int:
 @kernel
 def _first_living(world: SalemWorld) -> int:
     living = 0
-    for seat in range(world.table.num_players):
-        living |= only(seat) if world.table.first_face_down[seat] else 0
+    for seat in range(world.board.num_players):
+        living |= only(seat) if world.board.first_face_down[seat] else 0
     return living
 
 
@@ -97,12 +97,12 @@ def _takers_of_witch_cards(passes: int, living: int, players: int) -> int:
 @kernel
 def _converts(world: SalemWorld, passes: Ints) -> int:
     """The seats that took a Witch card in some Conspiracy."""
-    table, living, converts, number = world.table, _first_living(world), 0, 0
-    for entry in table.trail[: table.trail_length]:
+    board, living, converts, number = world.board, _first_living(world), 0, 0
+    for entry in board.trail[: board.trail_length]:
         if entry.clue == Clue.DIED:
             living &= ~only(entry.seat)
         elif entry.clue == Clue.CONSPIRACY:
-            converts |= _takers_of_witch_cards(int(passes[number]), living, int(table.num_players))
+            converts |= _takers_of_witch_cards(int(passes[number]), living, int(board.num_players))
             number += 1
     return converts
 
@@ -110,9 +110,9 @@ def _converts(world: SalemWorld, passes: Ints) -> int:
 @kernel
 def _relive_trail(world: SalemWorld, viewer: Seat, first_witches: int, passes: Ints) -> int:
     """Give the other seats the memories of this story. Returns who was at the latest meeting."""
-    table, players, given = world.table, int(world.table.num_players), world.passing
+    board, players, given = world.board, int(world.board.num_players), world.passing
     living, witches, present, conspiracies, meetings = _first_living(world), first_witches, 0, 0, 0
-    for entry in table.trail[: table.trail_length]:
+    for entry in board.trail[: board.trail_length]:
         if entry.clue == Clue.DRAWN or entry.clue == Clue.SHOWN:
             if entry.seat != viewer:
                 world.minds[entry.seat].tryals[entry.detail] -= 1
@@ -130,46 +130,46 @@ def _relive_trail(world: SalemWorld, viewer: Seat, first_witches: int, passes: I
             conspiracies += 1
         elif entry.clue == Clue.MEETING:
             meetings += 1
-            present = witches if table.from_position and meetings == 1 else witches & living
+            present = witches if board.from_position and meetings == 1 else witches & living
             for seat in range(players):
                 if seat != viewer and among(seat, present):
                     remember_meeting(world.minds[seat], present, meetings)
         else:
             raise AssertionError("a clue cannot be relived")
-    return 0 if table.from_position and meetings == 1 else present
+    return 0 if board.from_position and meetings == 1 else present
 
 
 @allocating_kernel
 def _imagine_pointing(world: SalemWorld, viewer: Seat, present: int, dice: Dice) -> None:
     """Draw the witches' latest choices and, while eyes are closed, who is to act."""
-    table, own = world.table, world.minds[viewer]
-    choosing = not table.is_over and top(table).kind == Task.SECRET_CHOICES
+    board, own = world.board, world.minds[viewer]
+    choosing = not board.is_over and top(board).kind == Task.SECRET_CHOICES
     pointed = np.zeros(MAX_PLAYERS, np.int8)
     if among(viewer, present):
         pointed[:] = own.pointed
     elif choosing:
         stages = count_bits(present)
         if (
-            table.phase == Phase.NIGHT
-            and table.summary.constable_card
+            board.phase == Phase.NIGHT
+            and board.summary.constable_card
             and constable(world) != viewer
         ):
             stages += 1
         for _ in range(stages if own.decision != IDLE else roll(dice, stages)):
-            pointed[next_to_point(table, present, pointed)] = 1 + _any_seat(table.living, dice)
+            pointed[next_to_point(board, present, pointed)] = 1 + _any_seat(board.living, dice)
     else:
-        for seat in range(table.num_players):
+        for seat in range(board.num_players):
             if among(seat, present):
-                sealed = table.victim == NOBODY
+                sealed = board.victim == NOBODY
                 pointed[seat] = 1 + (
-                    _any_seat(table.living_at_dusk, dice) if sealed else int(table.victim)
+                    _any_seat(board.living_at_dusk, dice) if sealed else int(board.victim)
                 )
-    for seat in range(table.num_players):
+    for seat in range(board.num_players):
         if among(seat, present):
             world.minds[seat].pointed[:] = pointed
-    world.victim = most_pointed_at(table, pointed)
+    world.victim = most_pointed_at(board, pointed)
     if choosing:
-        witch = next_to_point(table, present, pointed)
+        witch = next_to_point(board, present, pointed)
         if witch == NOBODY:
             ask(world, constable(world), Decision.PROTECT)
         else:

@@ -21,14 +21,14 @@ from salem_env.cards import (
 from salem_env.rules import martha
 from salem_env.rules.deck import NOTHING
 from salem_env.rules.steps import top
-from salem_env.state import MAX_HAND, Decision, Phase, SalemTable, SalemWorld
+from salem_env.state import MAX_HAND, Decision, Phase, SalemBoard, SalemWorld
 
 
 @allocating_kernel
 def imagine_playing_cards(world: SalemWorld, viewer: Seat, dice: Dice) -> None:
-    table, own = world.table, world.minds[viewer]
+    board, own = world.board, world.minds[viewer]
     unseen = np.empty(HAND_CARDS, np.int64)
-    _count_out_of_sight(table, unseen)
+    _count_out_of_sight(board, unseen)
     for card in range(HAND_CARDS):
         unseen[card] -= own.hand[card]
     for place in range(MAX_HAND):
@@ -36,32 +36,32 @@ def imagine_playing_cards(world: SalemWorld, viewer: Seat, dice: Dice) -> None:
             _hand_of(world, own.tracking.holders[place] - 1)[CARD_AT[place]] += 1
             unseen[CARD_AT[place]] -= 1
     _imagine_deck(world, viewer, unseen, np.empty(HAND_CARDS, np.int64), dice)
-    for seat in range(table.num_players):
+    for seat in range(board.num_players):
         hand = _hand_of(world, seat)
-        for _ in range(table.players[seat].hand_size - hand.sum()):
+        for _ in range(board.players[seat].hand_size - hand.sum()):
             card = draw_kind(dice, unseen)
             unseen[card] -= 1
             hand[card] += 1
-    for seat in range(table.num_players):
+    for seat in range(board.num_players):
         if seat != viewer:
             _imagine_tracking(world, seat, dice)
 
 
 @allocating_kernel
 def _hand_of(world: SalemWorld, seat: Seat) -> Ints:
-    return world.estate if seat == world.table.estate_of else world.minds[seat].hand
+    return world.estate if seat == world.board.estate_of else world.minds[seat].hand
 
 
 @kernel
-def _count_out_of_sight(table: SalemTable, counts: Ints) -> None:
+def _count_out_of_sight(board: SalemBoard, counts: Ints) -> None:
     """The copies of each card that are in the deck or in a hand."""
     for card in range(HAND_CARDS):
-        gone = table.summary.two_left and needs_three_players(card)
-        counts[card] = 0 if gone else COPIES[card] - table.summary.discard[card]
-    if table.phase == Phase.DAWN:
+        gone = board.summary.two_left and needs_three_players(card)
+        counts[card] = 0 if gone else COPIES[card] - board.summary.discard[card]
+    if board.phase == Phase.DAWN:
         counts[Card.BLACK_CAT] = 0
-    for seat in range(table.num_players):
-        player = table.players[seat]
+    for seat in range(board.num_players):
+        player = board.players[seat]
         for card in range(FRONT_CARDS):
             counts[card] -= player.front[card]
         for card in RED:
@@ -74,18 +74,18 @@ def _imagine_deck(
     world: SalemWorld, viewer: Seat, unseen: Ints, eligible: Ints, dice: Dice
 ) -> None:
     """Lay the deck out, and take its cards from `unseen`."""
-    table, own = world.table, world.minds[viewer]
-    size = int(table.summary.deck_size)
+    board, own = world.board, world.minds[viewer]
+    size = int(board.summary.deck_size)
     world.deck[:] = NOTHING
     for card in range(HAND_CARDS):
         eligible[card] = min(unseen[card], own.tracking.deck_limit[card])
-    for place in range(own.order_length if table.reorderer == viewer else 0):
+    for place in range(own.order_length if board.reorderer == viewer else 0):
         card = world.deck[size - 1 - place] = own.order[place]
         if not is_black(card):
             eligible[card] -= 1
             unseen[card] -= 1
     for card in (Card.NIGHT, Card.CONSPIRACY):
-        earliest, latest = black_card_range(table, own, viewer, card)
+        earliest, latest = black_card_range(board, own, viewer, card)
         if latest:
             place = size - earliest - roll(dice, latest - earliest + 1)
             while world.deck[place] != NOTHING and world.deck[place] != card:
@@ -101,16 +101,16 @@ def _imagine_deck(
 @kernel
 def _imagine_tracking(world: SalemWorld, seat: Seat, dice: Dice) -> None:
     """Another seat knows what an onlooker does, and what its ability is showing it."""
-    table, mind = world.table, world.minds[seat]
-    copy_record(mind.tracking, table.onlooker)
+    board, mind = world.board, world.minds[seat]
+    copy_record(mind.tracking, board.onlooker)
     relabel_hand(mind.tracking, seat, NOBODY)
-    sharers = martha.acting_with(table, Character.JOHN_PROCTOR)
-    if table.estate_of != NOBODY and seat in sharers:
-        relabel_hand(mind.tracking, table.estate_of, NOBODY)
-        note_cards(mind.tracking, table.estate_of, world.estate)
-    if seat == table.reorderer:
-        size = int(table.summary.deck_size)
-        placing = not table.is_over and top(table).kind == Decision.PLACE
+    sharers = martha.acting_with(board, Character.JOHN_PROCTOR)
+    if board.estate_of != NOBODY and seat in sharers:
+        relabel_hand(mind.tracking, board.estate_of, NOBODY)
+        note_cards(mind.tracking, board.estate_of, world.estate)
+    if seat == board.reorderer:
+        size = int(board.summary.deck_size)
+        placing = not board.is_over and top(board).kind == Decision.PLACE
         mind.order_length = roll(dice, size + 1) if placing else size
         mind.tracking.deck_limit[:] = 0
         for place in range(size):

@@ -19,20 +19,20 @@ from salem_env.state import MAX_CONSPIRACIES, Clue, Decision, SalemMind, SalemWo
 @kernel
 def begin_conspiracy(world: SalemWorld, drawer: Seat) -> None:
     """The Black Cat's holder reveals a card, unless she is Mary Warren; then the cards pass."""
-    table, holder = world.table, NOBODY
-    table.summary.discard[Card.CONSPIRACY] = 1
-    for seat in range(table.num_players):
-        if table.players[seat].front[Card.BLACK_CAT]:
+    board, holder = world.board, NOBODY
+    board.summary.discard[Card.CONSPIRACY] = 1
+    for seat in range(board.num_players):
+        if board.players[seat].front[Card.BLACK_CAT]:
             holder = seat
-    if has_ability(table, holder, Character.MARY_WARREN):
+    if has_ability(board, holder, Character.MARY_WARREN):
         announce(world, Happening.UNAFFECTED, holder, NOBODY, Card.BLACK_CAT)
         holder = NOBODY
-    if holder != NOBODY and table.summary.second_edition:
-        queue_rebecca(table, holder)
-    martha.queue_trial_if_due(table)
-    push(table, Task.PASS_CARDS, NOBODY, 0)
+    if holder != NOBODY and board.summary.second_edition:
+        queue_rebecca(board, holder)
+    martha.queue_trial_if_due(board)
+    push(board, Task.PASS_CARDS, NOBODY, 0)
     if holder == drawer:
-        push(table, Decision.REVEAL, holder, 0)
+        push(board, Decision.REVEAL, holder, 0)
     elif holder != NOBODY:
         reveal_at_random(world, holder, Cause.BLACK_CAT)
 
@@ -40,23 +40,23 @@ def begin_conspiracy(world: SalemWorld, drawer: Seat) -> None:
 @kernel
 def pass_cards(world: SalemWorld) -> None:
     """All living players at once take one face-down card from their left neighbour."""
-    table, given = world.table, world.passing
+    board, given = world.board, world.passing
     announce(world, Happening.CARDS_PASS, NOBODY, NOBODY, 0)
-    for seat in range(table.num_players):
-        if table.players[seat].alive:
+    for seat in range(board.num_players):
+        if board.players[seat].alive:
             given[seat] = draw_kind(world.pick_dice, world.minds[seat].tryals)
-    for seat in range(table.num_players):
+    for seat in range(board.num_players):
         mind = world.minds[seat]
         mind.met_lately = 0
-        if table.players[seat].alive:
-            got = exchange(mind, seat, given, table.living, table.num_players)
+        if board.players[seat].alive:
+            got = exchange(mind, seat, given, board.living, board.num_players)
             tell(world, only(seat), Happening.PASSED, seat, NOBODY, given[seat], got)
             world.witches |= only(seat) if mind.is_witch else 0
-    table.summary.conspiracies += 1
-    clues.leave(table, Clue.CONSPIRACY, NOBODY, 0)
-    deeds.note_conspiracy(table)
+    board.summary.conspiracies += 1
+    clues.leave(board, Clue.CONSPIRACY, NOBODY, 0)
+    deeds.note_conspiracy(board)
     check_victory(world)
-    if table.summary.conspiracies == MAX_CONSPIRACIES and not table.is_over:
+    if board.summary.conspiracies == MAX_CONSPIRACIES and not board.is_over:
         truncate(world)
 
 

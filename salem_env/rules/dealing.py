@@ -28,18 +28,18 @@ from salem_env.state import Chance, Decision, SalemWorld
 
 @kernel
 def set_up(world: SalemWorld) -> None:
-    table, pile = world.table, world.character_pile
+    board, pile = world.board, world.character_pile
     shuffle_characters(world)
-    drafting = table.deals_characters and table.num_players <= MOST_PLAYERS_IN_A_DRAFT
-    for seat in range(table.num_players):
+    drafting = board.deals_characters and board.num_players <= MOST_PLAYERS_IN_A_DRAFT
+    for seat in range(board.num_players):
         if drafting:
             offer_characters(world, seat, pile[2 * seat], pile[2 * seat + 1])
-        elif table.deals_characters:
+        elif board.deals_characters:
             world.minds[seat].kept = pile[seat]
     shuffle_tryals(world)
     seed_dice(world)
     if drafting:
-        push(table, Decision.KEEP, 0, 0)
+        push(board, Decision.KEEP, 0, 0)
     else:
         _deal(world)
 
@@ -68,35 +68,35 @@ def offer_characters(world: SalemWorld, seat: Seat, one: int, other: int) -> Non
 @kernel
 def shuffle_tryals(world: SalemWorld) -> None:
     """Shuffled before the draft, so that an arena can seat policies by starting side."""
-    table, size = world.table, 0
+    board, size = world.board, 0
     for tryal in range(TRYALS):
-        world.tryal_pile[size : size + table.first_tryals[tryal]] = tryal
-        size += int(table.first_tryals[tryal])
+        world.tryal_pile[size : size + board.first_tryals[tryal]] = tryal
+        size += int(board.first_tryals[tryal])
     world.pick_dice.key = mix(world.seed, Chance.TRYALS)
     shuffle(world.pick_dice, world.tryal_pile, 0, size)
     for place in range(size):
         if world.tryal_pile[place] == Tryal.WITCH:
-            world.starting_sides[place % table.num_players] = Side.WITCHES
+            world.starting_sides[place % board.num_players] = Side.WITCHES
 
 
 @kernel
 def keep(world: SalemWorld, seat: Seat, character: int) -> None:
     world.minds[seat].kept = character
     whisper(world, Happening.KEPT, seat, NOBODY, character)
-    if seat + 1 < world.table.num_players:
-        push(world.table, Decision.KEEP, seat + 1, 0)
+    if seat + 1 < world.board.num_players:
+        push(world.board, Decision.KEEP, seat + 1, 0)
     else:
         _deal(world)
 
 
 @kernel
 def _deal(world: SalemWorld) -> None:
-    table = world.table
+    board = world.board
     show_characters(world)
-    tell(world, EVERYONE, Happening.DEAL, NOBODY, NOBODY, 0, table.first_face_down[0])
+    tell(world, EVERYONE, Happening.DEAL, NOBODY, NOBODY, 0, board.first_face_down[0])
     deal_tryals(world)
     _shuffle_deck(world)
-    for seat in range(table.num_players):
+    for seat in range(board.num_players):
         take_up_tryals(world, seat)
         _deal_hand(world, seat)
     _insert_conspiracy(world)
@@ -105,9 +105,9 @@ def _deal(world: SalemWorld) -> None:
 
 @kernel
 def show_characters(world: SalemWorld) -> None:
-    for seat in range(world.table.num_players):
+    for seat in range(world.board.num_players):
         mind = world.minds[seat]
-        world.table.players[seat].character = mind.kept
+        world.board.players[seat].character = mind.kept
         if mind.kept:
             announce(world, Happening.CHARACTER, seat, NOBODY, mind.kept)
     refresh_abilities(world)
@@ -115,16 +115,16 @@ def show_characters(world: SalemWorld) -> None:
 
 @kernel
 def deal_tryals(world: SalemWorld) -> None:
-    table = world.table
-    for place in range(int(table.first_face_down[0]) * int(table.num_players)):
-        world.minds[place % table.num_players].first_tryals[world.tryal_pile[place]] += 1
+    board = world.board
+    for place in range(int(board.first_face_down[0]) * int(board.num_players)):
+        world.minds[place % board.num_players].first_tryals[world.tryal_pile[place]] += 1
 
 
 @kernel
 def take_up_tryals(world: SalemWorld, seat: Seat) -> None:
     """The seat looks at its first Tryal cards."""
     mind = world.minds[seat]
-    world.table.players[seat].face_down = world.table.first_face_down[seat]
+    world.board.players[seat].face_down = world.board.first_face_down[seat]
     for tryal in range(TRYALS):
         mind.tryals[tryal] = mind.first_tryals[tryal]
         if mind.tryals[tryal]:
@@ -142,7 +142,7 @@ def make_first_witch(world: SalemWorld, seat: Seat) -> None:
 
 @kernel
 def _shuffle_deck(world: SalemWorld) -> None:
-    table, size = world.table, 1
+    board, size = world.board, 1
     world.deck[0] = Card.NIGHT
     for card in range(CARDS):
         copies = 0 if card == Card.BLACK_CAT else int(COPIES[card])
@@ -151,12 +151,12 @@ def _shuffle_deck(world: SalemWorld) -> None:
             world.deck[size : size + copies] = card
             size += copies
     shuffle(world.deck_dice, world.deck, 1, size)
-    table.summary.deck_size = size
+    board.summary.deck_size = size
 
 
 @kernel
 def _deal_hand(world: SalemWorld, seat: Seat) -> None:
-    summary, mind = world.table.summary, world.minds[seat]
+    summary, mind = world.board.summary, world.minds[seat]
     for _ in range(STARTING_HAND):
         summary.deck_size -= 1
         gain(world, seat, world.deck[summary.deck_size])
@@ -168,15 +168,15 @@ def _deal_hand(world: SalemWorld, seat: Seat) -> None:
 
 @kernel
 def _insert_conspiracy(world: SalemWorld) -> None:
-    table = world.table
-    size = int(table.summary.deck_size)
+    board = world.board
+    size = int(board.summary.deck_size)
     left = size - 1  # the cards above Night
-    above = roll(world.deck_dice, left + 1) if table.summary.second_edition else left // 2
+    above = roll(world.deck_dice, left + 1) if board.summary.second_edition else left // 2
     for place in range(size, size - above, -1):
         world.deck[place] = world.deck[place - 1]
     world.deck[size - above] = Card.CONSPIRACY
-    table.summary.deck_size += 1
-    if table.summary.second_edition:
-        tracking.note_conspiracy_at(table, 1, size)
+    board.summary.deck_size += 1
+    if board.summary.second_edition:
+        tracking.note_conspiracy_at(board, 1, size)
     else:
-        tracking.note_conspiracy_at(table, above + 1, above + 1)
+        tracking.note_conspiracy_at(board, above + 1, above + 1)

@@ -23,51 +23,51 @@ def reveal_at_random(world: SalemWorld, seat: Seat, cause: int) -> None:
 def reveal(world: SalemWorld, seat: Seat, tryal: int, cause: int, clue: int) -> None:
     """Reveal one card, and settle the death if it kills."""
     _turn_up(world, seat, tryal, cause, clue)
-    if tryal == Tryal.WITCH or world.table.players[seat].face_down == 0:
+    if tryal == Tryal.WITCH or world.board.players[seat].face_down == 0:
         settle_death(world, seat, cause)
 
 
 @kernel
 def _turn_up(world: SalemWorld, seat: Seat, tryal: int, cause: int, clue: int) -> None:
-    table, player = world.table, world.table.players[seat]
+    board, player = world.board, world.board.players[seat]
     world.minds[seat].tryals[tryal] -= 1
     player.face_down -= 1
     player.revealed[tryal] += 1
     if tryal == Tryal.WITCH:
-        table.summary.witch_cards -= 1
+        board.summary.witch_cards -= 1
     elif tryal == Tryal.CONSTABLE:
-        table.summary.constable_card = 0
+        board.summary.constable_card = 0
     counters.note_reveal(player, tryal)
-    clues.leave(table, clue, seat, tryal)
+    clues.leave(board, clue, seat, tryal)
     tell(world, EVERYONE, Happening.REVEAL, seat, NOBODY, tryal, cause)
 
 
 @kernel
 def settle_death(world: SalemWorld, seat: Seat, cause: int) -> None:
-    table = world.table
+    board = world.board
     _die(world, seat, cause)
-    if table.is_over:
+    if board.is_over:
         return
     partner = _doomed_partner(world, seat)
     if partner != NOBODY:
         _die(world, partner, Cause.MATCHMAKER)
     for dead in (partner, seat):
-        if dead != NOBODY and table.summary.talk:
-            push(table, Decision.LAST_WORDS, dead, LAST_WORDS)
-    push(table, Task.CHECK_TWO_LEFT, NOBODY, 0)
+        if dead != NOBODY and board.summary.talk:
+            push(board, Decision.LAST_WORDS, dead, LAST_WORDS)
+    push(board, Task.CHECK_TWO_LEFT, NOBODY, 0)
     for dead in (partner, seat):
         if dead != NOBODY:
-            push(table, Task.CLEAR_ESTATE, dead, 0)
+            push(board, Task.CLEAR_ESTATE, dead, 0)
 
 
 @kernel
 def _doomed_partner(world: SalemWorld, dead: Seat) -> Seat:
     """Who dies with `dead` by Matchmaker. It never kills Mary Warren."""
-    table = world.table
-    if table.players[dead].front[Card.MATCHMAKER]:
-        for seat in range(table.num_players):
-            if table.players[seat].alive and table.players[seat].front[Card.MATCHMAKER]:
-                if not has_ability(table, seat, Character.MARY_WARREN):
+    board = world.board
+    if board.players[dead].front[Card.MATCHMAKER]:
+        for seat in range(board.num_players):
+            if board.players[seat].alive and board.players[seat].front[Card.MATCHMAKER]:
+                if not has_ability(board, seat, Character.MARY_WARREN):
                     return seat
                 announce(world, Happening.UNAFFECTED, seat, NOBODY, Card.MATCHMAKER)
     return NOBODY
@@ -75,17 +75,17 @@ def _doomed_partner(world: SalemWorld, dead: Seat) -> Seat:
 
 @kernel
 def _die(world: SalemWorld, seat: Seat, cause: int) -> None:
-    table = world.table
+    board = world.board
     for tryal in range(TRYALS):
         for _ in range(world.minds[seat].tryals[tryal]):
             _turn_up(world, seat, tryal, Cause.DEATH, Clue.SHOWN)
-    table.players[seat].alive = 0
-    table.living &= ~only(seat)
+    board.players[seat].alive = 0
+    board.living &= ~only(seat)
     allegiance = Allegiance.NOT_SHOWN
-    if table.summary.second_edition:
+    if board.summary.second_edition:
         allegiance = Allegiance.WITCH if among(seat, world.witches) else Allegiance.TOWN
-        counters.note_side(table.players[seat], among(seat, world.witches))
-    clues.leave(table, Clue.DIED, seat, allegiance)
+        counters.note_side(board.players[seat], among(seat, world.witches))
+    clues.leave(board, Clue.DIED, seat, allegiance)
     tell(world, EVERYONE, Happening.DEATH, seat, NOBODY, cause, allegiance)
     refresh_abilities(world)
     check_victory(world)
@@ -93,32 +93,32 @@ def _die(world: SalemWorld, seat: Seat, cause: int) -> None:
 
 @kernel
 def check_victory(world: SalemWorld) -> None:
-    if world.table.summary.witch_cards == 0:
+    if world.board.summary.witch_cards == 0:
         _win(world, Side.TOWN)
-    elif world.table.living & ~world.witches == 0:
+    elif world.board.living & ~world.witches == 0:
         _win(world, Side.WITCHES)
 
 
 @kernel
 def _win(world: SalemWorld, side: int) -> None:
-    table, players = world.table, int(world.table.num_players)
-    table.is_over, table.winning_side, table.phase = 1, side, Phase.OVER
+    board, players = world.board, int(world.board.num_players)
+    board.is_over, board.winning_side, board.phase = 1, side, Phase.OVER
     announce(world, Happening.VICTORY, NOBODY, NOBODY, side)
     witches = count_bits(world.witches)
     winners = witches if side == Side.WITCHES else players - witches
-    mean = (2 * winners - players) / players if table.zero_sum else 0.0
+    mean = (2 * winners - players) / players if board.zero_sum else 0.0
     for seat in range(players):
         is_witch = among(seat, world.witches)
         won = is_witch == (side == Side.WITCHES)
         world.tally.wins[seat] = won
         world.tally.returns[seat] = (1.0 if won else -1.0) - mean
-        counters.note_side(table.players[seat], is_witch)
+        counters.note_side(board.players[seat], is_witch)
         if is_witch:
             announce(world, Happening.WAS_WITCH, seat, NOBODY, 0)
 
 
 @kernel
 def truncate(world: SalemWorld) -> None:
-    world.table.is_over = world.table.truncated = 1
-    world.table.phase = Phase.OVER
+    world.board.is_over = world.board.truncated = 1
+    world.board.phase = Phase.OVER
     announce(world, Happening.TRUNCATED, NOBODY, NOBODY, 0)

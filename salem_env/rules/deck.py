@@ -19,8 +19,8 @@ NOTHING = -1
 @kernel
 def rebuild(world: SalemWorld) -> None:
     """Shuffle the discard pile into a new deck, with Night at the bottom."""
-    table, size = world.table, 0
-    discard = table.summary.discard
+    board, size = world.board, 0
+    discard = board.summary.discard
     discard[Card.NIGHT] = 1
     for card in NIGHT_FIRST:
         world.deck[size : size + discard[card]] = card
@@ -28,25 +28,25 @@ def rebuild(world: SalemWorld) -> None:
         tracking.note_in_deck(world, card, int(discard[card]))
         discard[card] = 0
     shuffle(world.deck_dice, world.deck, 1, size)
-    table.summary.deck_size = size
-    tracking.note_new_order(table, NOBODY)
+    board.summary.deck_size = size
+    tracking.note_new_order(board, NOBODY)
     tell(world, EVERYONE, Happening.REBUILT, NOBODY, NOBODY, 0, size)
 
 
 @kernel
 def draw(world: SalemWorld, seat: Seat) -> int:
     """A living player draws one card, which is returned. A black card is resolved next."""
-    table = world.table
-    if not table.players[seat].alive:
+    board = world.board
+    if not board.players[seat].alive:
         return NOTHING
-    if table.summary.deck_size == 0:
+    if board.summary.deck_size == 0:
         rebuild(world)
-    table.summary.deck_size -= 1
-    card = int(world.deck[table.summary.deck_size])
+    board.summary.deck_size -= 1
+    card = int(world.deck[board.summary.deck_size])
     tracking.note_draw(world, seat, card)
     if is_black(card):
         announce(world, Happening.BLACK_CARD, seat, NOBODY, card)
-        push(table, Task.BEGIN_CONSPIRACY if card == Card.CONSPIRACY else Task.BEGIN_NIGHT, seat, 0)
+        push(board, Task.BEGIN_CONSPIRACY if card == Card.CONSPIRACY else Task.BEGIN_NIGHT, seat, 0)
     else:
         gain(world, seat, card)
         announce(world, Happening.DRAW, seat, NOBODY, 0)
@@ -57,29 +57,29 @@ def draw(world: SalemWorld, seat: Seat) -> int:
 @kernel
 def draw_first_of_two(world: SalemWorld, seat: Seat) -> None:
     """If both cards are Accusations, Giles Corey shows them and draws a third."""
-    table, foresight = world.table, tracking.foresight(world)
-    push(table, Task.DRAW, seat, 0)
+    board, foresight = world.board, tracking.foresight(world)
+    push(board, Task.DRAW, seat, 0)
     if draw(world, seat) != Card.ACCUSATION:
         return
     # The stack is public and cannot carry what the first card was, so the second is drawn here.
-    pop(table)
-    if draw(world, seat) == Card.ACCUSATION and has_ability(table, seat, Character.GILES_COREY):
+    pop(board)
+    if draw(world, seat) == Card.ACCUSATION and has_ability(board, seat, Character.GILES_COREY):
         announce(world, Happening.TWO_ACCUSATIONS, seat, NOBODY, 0)
         tracking.note_two_accusations(world, seat, foresight)
-        push(table, Task.DRAW, seat, 0)
+        push(board, Task.DRAW, seat, 0)
 
 
 @kernel
 def begin_reorder(world: SalemWorld, seat: Seat) -> None:
     """Tituba picks up the deck, and sees what it holds."""
-    spend_use(world.table, seat)
+    spend_use(world.board, seat)
     announce(world, Happening.REORDER, seat, NOBODY, 0)
     tracking.note_deck_seen(world, seat)
     for card in range(CARDS):
         copies = tracking.copies_seen(world.minds[seat], card)
         if copies:
             tell(world, only(seat), Happening.SEES, seat, NOBODY, card, copies)
-    push(world.table, Decision.PLACE, seat, 0)
+    push(world.board, Decision.PLACE, seat, 0)
 
 
 @kernel
@@ -88,7 +88,7 @@ def place_card(world: SalemWorld, seat: Seat, card: int) -> None:
     mind.order[mind.order_length] = card
     mind.order_length += 1
     whisper(world, Happening.PLACE, seat, NOBODY, card)
-    push(world.table, Decision.PLACE, seat, 0)
+    push(world.board, Decision.PLACE, seat, 0)
 
 
 @kernel
@@ -101,5 +101,5 @@ def finish_reorder(world: SalemWorld, seat: Seat) -> None:
         size += count
     shuffle(world.deck_dice, world.deck, unplaced(mind, Card.NIGHT), size)
     for place in range(mind.order_length):
-        world.deck[world.table.summary.deck_size - 1 - place] = mind.order[place]
+        world.deck[world.board.summary.deck_size - 1 - place] = mind.order[place]
     announce(world, Happening.REORDERED, seat, NOBODY, 0)

@@ -13,16 +13,16 @@ from salem_env.state import Clue, Decision, Phase, SalemWorld, Task
 @kernel
 def start(world: SalemWorld) -> None:
     dealing.set_up(world)
-    if world.table.phase == Phase.DRAFT:
+    if world.board.phase == Phase.DRAFT:
         ask(world, 0, Decision.KEEP)
 
 
 @kernel
 def apply(world: SalemWorld, seat: Seat, decision: int, action: int) -> None:
-    table = world.table
-    pending = int(top(table).target_or_count)
+    board = world.board
+    pending = int(top(board).target_or_count)
     if decision != Decision.POINT and decision != Decision.PROTECT:  # these are not on the stack
-        pop(table)
+        pop(board)
     if is_aimed(action):
         _apply_aimed(world, seat, decision, action, pending)
     else:
@@ -34,7 +34,7 @@ def apply(world: SalemWorld, seat: Seat, decision: int, action: int) -> None:
 def _apply_aimed(world: SalemWorld, seat: Seat, decision: int, action: int, pending: int) -> None:
     """`pending` is the target of the card being played, or the last words that are left."""
     kind, subject, places = read_aimed(action)
-    target = seat_after(seat, places, world.table.num_players)
+    target = seat_after(seat, places, world.board.num_players)
     if kind == Aimed.PLAY:
         plays.play(world, seat, subject, target)
     elif kind == Aimed.SAY and decision == Decision.TURN:
@@ -60,7 +60,7 @@ def _apply_plain(world: SalemWorld, seat: Seat, decision: int, action: int, targ
     """`target` is the player who is cursed, or whose cards are being shared."""
     kind, subject = read_plain(action)
     if kind == Plain.DRAW:
-        turns.draw_two(world.table, seat)
+        turns.draw_two(world.board, seat)
     elif kind == Plain.END and decision == Decision.PLACE:
         deck.finish_reorder(world, seat)
     elif kind == Plain.PASS and decision == Decision.CONFESS:
@@ -78,7 +78,7 @@ def _apply_plain(world: SalemWorld, seat: Seat, decision: int, action: int, targ
     elif kind == Plain.REMOVE:
         plays.curse(world, seat, target, subject)
     elif kind == Plain.REORDER:
-        push(world.table, Decision.TURN, seat, 0)
+        push(world.board, Decision.TURN, seat, 0)
         deck.begin_reorder(world, seat)
     elif kind == Plain.PLACE:
         deck.place_card(world, seat, subject)
@@ -86,7 +86,7 @@ def _apply_plain(world: SalemWorld, seat: Seat, decision: int, action: int, targ
         turns.begin_salvage(world, seat)
     elif decision == Decision.SALVAGE:
         turns.salvage(world, seat, subject)
-        push(world.table, Decision.SALVAGE_AGAIN, seat, 0)
+        push(world.board, Decision.SALVAGE_AGAIN, seat, 0)
     elif decision == Decision.SALVAGE_AGAIN:
         turns.salvage(world, seat, subject)
     elif decision == Decision.SHARE:
@@ -98,20 +98,20 @@ def _apply_plain(world: SalemWorld, seat: Seat, decision: int, action: int, targ
 @kernel
 def advance(world: SalemWorld) -> None:
     """Take the pending steps until someone must decide or the game is over."""
-    table = world.table
-    while world.current_player == NOBODY and not table.is_over:
-        step = top(table)
+    board = world.board
+    while world.current_player == NOBODY and not board.is_over:
+        step = top(board)
         if is_decision(step):
             ask(world, step.seat, step.kind)
         else:
-            pop(table)
+            pop(board)
             _take_step(world, step.kind, step.seat, step.target_or_count)
 
 
 @kernel
 def _take_step(world: SalemWorld, task: int, seat: Seat, count: int) -> None:
     if task == Task.RESUME_TURN:
-        turns.resume_turn(world.table, seat)
+        turns.resume_turn(world.board, seat)
     elif task == Task.END_TURN:
         turns.end_turn(world, seat)
     elif task == Task.BEGIN_TURN:
@@ -123,7 +123,7 @@ def _take_step(world: SalemWorld, task: int, seat: Seat, count: int) -> None:
     elif task == Task.REVEAL_DEFENDANT:
         trials.reveal_defendant(world, seat)
     elif task == Task.REBECCA_DRAWS:
-        trials.rebecca_draws(world.table, seat)
+        trials.rebecca_draws(world.board, seat)
     elif task == Task.TRY_MARTHA:
         trials.try_martha_if_due(world)
     elif task == Task.CLEAR_ESTATE:
@@ -137,7 +137,7 @@ def _take_step(world: SalemWorld, task: int, seat: Seat, count: int) -> None:
     elif task == Task.BEGIN_NIGHT:
         night.begin_night(world)
     elif task == Task.NEXT_CONFESSION:
-        night.next_confession(world.table, count)
+        night.next_confession(world.board, count)
     elif task == Task.ANNOUNCE_VICTIM:
         night.announce_victim(world)
     elif task == Task.END_NIGHT:

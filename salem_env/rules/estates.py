@@ -18,33 +18,33 @@ from salem_env.rules import martha
 from salem_env.rules.fronts import discard_all_in_front, put_in_front
 from salem_env.rules.hands import discard_hand, gain, gain_openly, move_hand
 from salem_env.rules.steps import push
-from salem_env.state import Decision, SalemTable, SalemWorld
+from salem_env.state import Decision, SalemBoard, SalemWorld
 
 
 @kernel
 def clear_estate(world: SalemWorld, dead: Seat) -> None:
     """The hand and blue cards go to John Proctor, or else are discarded with the rest."""
-    table = world.table
+    board = world.board
     discard_all_in_front(world, dead, RED_AND_STOCKS)
-    john, copier = martha.acting_with(table, Character.JOHN_PROCTOR)
+    john, copier = martha.acting_with(board, Character.JOHN_PROCTOR)
     if john == NOBODY:
         discard_all_in_front(world, dead, BLUE)
         discard_hand(world, dead)
-    elif martha.shares_with_john(table):
+    elif martha.shares_with_john(board):
         _lay_out_hand(world, dead, john, copier)
-        _offer_estate(table, john, dead)
+        _offer_estate(board, john, dead)
     else:
         move_hand(world, dead, john)
         for card in BLUE:
-            if table.players[dead].front[card]:
+            if board.players[dead].front[card]:
                 _inherit_blue_card(world, john, dead, card)
 
 
 @kernel
 def _inherit_blue_card(world: SalemWorld, heir: Seat, dead: Seat, card: int) -> None:
-    world.table.players[dead].front[card] -= 1
+    world.board.players[dead].front[card] -= 1
     announce(world, Happening.TAKE, heir, dead, card)
-    if world.table.summary.second_edition:
+    if world.board.summary.second_edition:
         gain_openly(world, heir, card)
     else:
         put_in_front(world, heir, card, 1)
@@ -64,61 +64,61 @@ def _lay_out_hand(world: SalemWorld, dead: Seat, john: Seat, copier: Seat) -> No
 
 
 @kernel
-def _offer_estate(table: SalemTable, taker: Seat, dead: Seat) -> None:
-    left = int(table.players[dead].hand_size)
+def _offer_estate(board: SalemBoard, taker: Seat, dead: Seat) -> None:
+    left = int(board.players[dead].hand_size)
     for card in BLUE:
-        left += int(table.players[dead].front[card])
-    table.estate_of = dead if left else NOBODY
+        left += int(board.players[dead].front[card])
+    board.estate_of = dead if left else NOBODY
     if left:
-        push(table, Decision.SHARE, taker, dead)
+        push(board, Decision.SHARE, taker, dead)
 
 
 @kernel
 def take_from_estate(world: SalemWorld, taker: Seat, dead: Seat, card: int) -> None:
     """John and Martha take a card each in turn, until none is left."""
-    table = world.table
-    john, copier = martha.acting_with(table, Character.JOHN_PROCTOR)
+    board = world.board
+    john, copier = martha.acting_with(board, Character.JOHN_PROCTOR)
     partner = copier if taker == john else john
-    if is_blue(card) and table.players[dead].front[card]:
+    if is_blue(card) and board.players[dead].front[card]:
         _inherit_blue_card(world, taker, dead, card)
     else:
         world.estate[card] -= 1
-        table.players[dead].hand_size -= 1
+        board.players[dead].hand_size -= 1
         gain(world, taker, card)
         announce(world, Happening.TAKE_UNSEEN, taker, dead, 0)
         tell(world, only(john) | only(copier), Happening.TAKE_SEEN, taker, dead, card, 0)
         tracking.note_share(world, dead, taker, partner, card)
-    _offer_estate(table, partner, dead)
+    _offer_estate(board, partner, dead)
 
 
 @kernel
 def check_two_left(world: SalemWorld) -> None:
     """With two left, blue cards, Scapegoats and Robbery leave the game, wherever they are."""
-    table = world.table
-    if count_bits(table.living) != 2:
+    board = world.board
+    if count_bits(board.living) != 2:
         return
-    table.summary.two_left = 1
+    board.summary.two_left = 1
     tracking.note_two_left(world, _thin_deck(world))
-    tell(world, EVERYONE, Happening.TWO_LEFT, NOBODY, NOBODY, 0, table.summary.deck_size)
-    for seat in range(table.num_players):
+    tell(world, EVERYONE, Happening.TWO_LEFT, NOBODY, NOBODY, 0, board.summary.deck_size)
+    for seat in range(board.num_players):
         for card in BLUE:
-            table.players[seat].front[card] = 0
+            board.players[seat].front[card] = 0
         _thin_hand(world, seat)
     for card in range(HAND_CARDS):
         if needs_three_players(card):
-            table.summary.discard[card] = 0
+            board.summary.discard[card] = 0
 
 
 @kernel
 def _thin_deck(world: SalemWorld) -> int:
     """Returns how many cards left it."""
-    table, kept = world.table, 0
-    for place in range(table.summary.deck_size):
+    board, kept = world.board, 0
+    for place in range(board.summary.deck_size):
         if not needs_three_players(world.deck[place]):
             world.deck[kept] = world.deck[place]
             kept += 1
-    gone = int(table.summary.deck_size) - kept
-    table.summary.deck_size = kept
+    gone = int(board.summary.deck_size) - kept
+    board.summary.deck_size = kept
     return gone
 
 
@@ -128,7 +128,7 @@ def _thin_hand(world: SalemWorld, seat: Seat) -> None:
     for card in range(HAND_CARDS):
         gone += int(hand[card]) if needs_three_players(card) else 0
     if gone:
-        world.table.players[seat].hand_size -= gone
+        world.board.players[seat].hand_size -= gone
         tell(world, EVERYONE, Happening.PUT_AWAY, seat, NOBODY, 0, gone)
     for card in range(HAND_CARDS):
         if needs_three_players(card) and hand[card]:

@@ -11,10 +11,10 @@ from salem_env.state import SalemWorld
 
 @kernel
 def put_in_front(world: SalemWorld, seat: Seat, card: int, count: int) -> None:
-    front = world.table.players[seat].front
+    front = world.board.players[seat].front
     front[card] += count
     if is_red(card):
-        recount_points(world.table, seat)
+        recount_points(world.board, seat)
     elif card == Card.MATCHMAKER and front[card] == 2:
         discard_from_front(world, seat, card, 2)
 
@@ -22,12 +22,12 @@ def put_in_front(world: SalemWorld, seat: Seat, card: int, count: int) -> None:
 @kernel
 def discard_from_front(world: SalemWorld, seat: Seat, card: int, count: int) -> None:
     """True red cards go before the Alibis that count as them."""
-    player, alibis = world.table.players[seat], 0
+    player, alibis = world.board.players[seat], 0
     player.front[card] -= count
     if is_red(card):
         alibis = max(0, int(player.alibis[card]) - int(player.front[card]))
         player.alibis[card] -= alibis
-        recount_points(world.table, seat)
+        recount_points(world.board, seat)
     _discard(world, seat, card, count - alibis)
     _discard(world, seat, Card.ALIBI, alibis)
 
@@ -35,12 +35,12 @@ def discard_from_front(world: SalemWorld, seat: Seat, card: int, count: int) -> 
 @kernel
 def _discard(world: SalemWorld, seat: Seat, card: int, count: int) -> None:
     if count:
-        world.table.summary.discard[card] += count
+        world.board.summary.discard[card] += count
         tell(world, EVERYONE, Happening.FRONT_DISCARD, seat, NOBODY, card, count)
 
 
 @kernel
 def discard_all_in_front(world: SalemWorld, seat: Seat, kinds: Ints) -> None:
     for card in kinds:
-        if world.table.players[seat].front[card]:
-            discard_from_front(world, seat, card, world.table.players[seat].front[card])
+        if world.board.players[seat].front[card]:
+            discard_from_front(world, seat, card, world.board.players[seat].front[card])

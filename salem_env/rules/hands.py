@@ -12,7 +12,7 @@ from salem_env.state import SalemWorld
 @kernel
 def gain(world: SalemWorld, seat: Seat, card: int) -> None:
     world.minds[seat].hand[card] += 1
-    world.table.players[seat].hand_size += 1
+    world.board.players[seat].hand_size += 1
 
 
 @kernel
@@ -23,9 +23,9 @@ def gain_openly(world: SalemWorld, seat: Seat, card: int) -> None:
 
 @kernel
 def lose_openly(world: SalemWorld, seat: Seat, card: int) -> None:
-    table = world.table
+    board = world.board
     world.minds[seat].hand[card] -= 1
-    table.players[seat].hand_size -= 1
+    board.players[seat].hand_size -= 1
     tracking.note_lost(world, seat, card)
 
 
@@ -35,20 +35,20 @@ def discard_hand(world: SalemWorld, seat: Seat) -> None:
         count = int(world.minds[seat].hand[card])
         if count:
             tell(world, EVERYONE, Happening.HAND_DISCARD, seat, NOBODY, card, count)
-            world.table.summary.discard[card] += count
+            world.board.summary.discard[card] += count
             for _ in range(count):
                 lose_openly(world, seat, card)
 
 
 @kernel
 def move_hand(world: SalemWorld, giver: Seat, taker: Seat) -> None:
-    table, hand = world.table, world.minds[giver].hand
-    tell(world, EVERYONE, Happening.HAND_MOVED, giver, taker, 0, table.players[giver].hand_size)
+    board, hand = world.board, world.minds[giver].hand
+    tell(world, EVERYONE, Happening.HAND_MOVED, giver, taker, 0, board.players[giver].hand_size)
     tracking.note_hand_moving(world, giver, taker)
     for card in range(HAND_CARDS):
         if hand[card]:
             tell(world, only(taker), Happening.GOT, taker, NOBODY, card, hand[card])
             world.minds[taker].hand[card] += hand[card]
             hand[card] = 0
-    table.players[taker].hand_size += table.players[giver].hand_size
-    table.players[giver].hand_size = 0
+    board.players[taker].hand_size += board.players[giver].hand_size
+    board.players[giver].hand_size = 0

@@ -16,38 +16,38 @@ from salem_env.state import Decision, SalemWorld, Task
 
 @kernel
 def play(world: SalemWorld, player: Seat, card: int, target: Seat) -> None:
-    table = world.table
+    board = world.board
     _give_up(world, player, card)
     announce(world, Happening.PLAY, player, target, card)
-    deeds.note_play(table, player, card, target)
+    deeds.note_play(board, player, card, target)
     if is_red(card):
         _accuse(world, player, card, target)
     elif stays_in_front(card):
         put_in_front(world, target, card, 1)
     else:
-        table.summary.discard[card] += 1
+        board.summary.discard[card] += 1
         _resolve_green(world, player, card, target)
 
 
 @kernel
 def play_alibi_as_witness(world: SalemWorld, player: Seat, target: Seat) -> None:
     """Will Griggs. On Piety, the Korean rules make it Evidence."""
-    table = world.table
-    on_piety = table.players[target].front[Card.PIETY] and not table.summary.second_edition
+    board = world.board
+    on_piety = board.players[target].front[Card.PIETY] and not board.summary.second_edition
     card = Card.EVIDENCE if on_piety else Card.WITNESS
-    spend_use(table, player)
+    spend_use(board, player)
     _give_up(world, player, Card.ALIBI)
     announce(world, Happening.ALIBI_AS_RED, player, target, card)
-    deeds.note_play(table, player, card, target)
-    table.players[target].alibis[card] += 1
+    deeds.note_play(board, player, card, target)
+    board.players[target].alibis[card] += 1
     _accuse(world, player, card, target)
 
 
 @kernel
 def _give_up(world: SalemWorld, player: Seat, card: int) -> None:
     lose_openly(world, player, card)
-    world.table.summary.has_played = 1
-    push(world.table, Task.RESUME_TURN, player, 0)
+    world.board.summary.has_played = 1
+    push(world.board, Task.RESUME_TURN, player, 0)
 
 
 @kernel
@@ -58,18 +58,18 @@ def _accuse(world: SalemWorld, player: Seat, card: int, target: Seat) -> None:
 
 @kernel
 def _resolve_green(world: SalemWorld, player: Seat, card: int, target: Seat) -> None:
-    table = world.table
+    board = world.board
     if card == Card.ALIBI:
         _alibi(world, target)
     elif card == Card.ARSON:
         if not _sarah_ignores(world, target, card):
             discard_hand(world, target)
     elif card == Card.SCAPEGOAT:
-        push(table, Decision.SCAPEGOAT_TO, player, target)
+        push(board, Decision.SCAPEGOAT_TO, player, target)
     elif card == Card.ROBBERY:
-        push(table, Decision.ROBBERY_TO, player, target)
+        push(board, Decision.ROBBERY_TO, player, target)
     elif card == Card.CURSE:
-        push(table, Decision.CURSE, player, target)
+        push(board, Decision.CURSE, player, target)
     else:
         raise AssertionError("a green card has no rule")
 
@@ -78,15 +78,15 @@ def _resolve_green(world: SalemWorld, player: Seat, card: int, target: Seat) -> 
 def _alibi(world: SalemWorld, seat: Seat) -> None:
     left = ALIBI_POINTS
     for card in (Card.EVIDENCE, Card.ACCUSATION):
-        each = worth(world.table, seat, card)
-        count = min(int(world.table.players[seat].front[card]), left // each)
+        each = worth(world.board, seat, card)
+        count = min(int(world.board.players[seat].front[card]), left // each)
         discard_from_front(world, seat, card, count)
         left -= count * each
 
 
 @kernel
 def _sarah_ignores(world: SalemWorld, target: Seat, card: int) -> bool:
-    ignores = has_ability(world.table, target, Character.SARAH_GOOD)
+    ignores = has_ability(world.board, target, Character.SARAH_GOOD)
     if ignores:
         announce(world, Happening.UNAFFECTED, target, NOBODY, card)
     return ignores
@@ -94,7 +94,7 @@ def _sarah_ignores(world: SalemWorld, target: Seat, card: int) -> bool:
 
 @kernel
 def rob(world: SalemWorld, player: Seat, victim: Seat, receiver: Seat) -> None:
-    deeds.note_robbery(world.table, player, victim, receiver)
+    deeds.note_robbery(world.board, player, victim, receiver)
     announce(world, Happening.ROBBED_FOR, victim, receiver, 0)
     if not _sarah_ignores(world, victim, Card.ROBBERY):
         move_hand(world, victim, receiver)
@@ -103,23 +103,23 @@ def rob(world: SalemWorld, player: Seat, victim: Seat, receiver: Seat) -> None:
 @kernel
 def scapegoat(world: SalemWorld, player: Seat, relieved: Seat, goat: Seat) -> None:
     """Everything in front of one player moves to another, who is tried if red cards moved."""
-    table = world.table
-    source, red_cards = table.players[relieved], 0
-    deeds.note_scapegoat(table, player, relieved, goat)
+    board = world.board
+    source, red_cards = board.players[relieved], 0
+    deeds.note_scapegoat(board, player, relieved, goat)
     announce(world, Happening.FRONT_MOVED, relieved, goat, 0)
     for card in RED:
         red_cards += int(source.front[card])
-        table.players[goat].alibis[card] += source.alibis[card]
+        board.players[goat].alibis[card] += source.alibis[card]
         source.alibis[card] = 0
     for card in range(FRONT_CARDS):
         count, source.front[card] = int(source.front[card]), 0
         put_in_front(world, goat, card, count)
-    recount_points(table, relieved)
+    recount_points(board, relieved)
     if red_cards:
         try_if_due(world, goat, NOBODY)
 
 
 @kernel
 def curse(world: SalemWorld, player: Seat, target: Seat, card: int) -> None:
-    deeds.note_curse(world.table, player, target, card)
+    deeds.note_curse(world.board, player, target, card)
     discard_from_front(world, target, card, 1)

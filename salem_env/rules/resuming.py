@@ -15,29 +15,29 @@ from salem_env.state import Decision, Phase, SalemWorld
 
 @kernel
 def open_position(world: SalemWorld, witches: int) -> None:
-    table, summary = world.table, world.table.summary
-    table.from_position, table.phase, table.living = 1, Phase.DAY, 0
-    witch_cards, constables = table.first_tryals[Tryal.WITCH], table.first_tryals[Tryal.CONSTABLE]
+    board, summary = world.board, world.board.summary
+    board.from_position, board.phase, board.living = 1, Phase.DAY, 0
+    witch_cards, constables = board.first_tryals[Tryal.WITCH], board.first_tryals[Tryal.CONSTABLE]
     summary.witch_cards, summary.constable_card = witch_cards, constables
     tell(world, EVERYONE, Happening.POSITION, NOBODY, NOBODY, constables, witch_cards)
-    for seat in range(table.num_players):
-        table.players[seat].alive = table.first_face_down[seat] > 0
-        table.living |= only(seat) if table.players[seat].alive else 0
+    for seat in range(board.num_players):
+        board.players[seat].alive = board.first_face_down[seat] > 0
+        board.living |= only(seat) if board.players[seat].alive else 0
         take_up_tryals(world, seat)
         if among(seat, witches):
             make_first_witch(world, seat)
     hold_meeting(world, witches)
     show_characters(world)
-    tracking.note_new_order(table, NOBODY)
+    tracking.note_new_order(board, NOBODY)
     for card in range(CARDS):
         tracking.note_in_deck(world, card, COPIES[card] - summary.discard[card])
 
 
 @kernel
 def show_cards(world: SalemWorld) -> None:
-    table = world.table
-    for seat in range(table.num_players):
-        player, hand = table.players[seat], world.minds[seat].hand
+    board = world.board
+    for seat in range(board.num_players):
+        player, hand = board.players[seat], world.minds[seat].hand
         tell(world, EVERYONE, Happening.SEAT, seat, NOBODY, player.face_down, player.hand_size)
         for card in range(FRONT_CARDS):
             if player.front[card]:
@@ -46,7 +46,7 @@ def show_cards(world: SalemWorld) -> None:
             if hand[card]:
                 tell(world, only(seat), Happening.HOLDS, seat, NOBODY, card, hand[card])
     for card in range(CARDS):
-        count = table.summary.discard[card]
+        count = board.summary.discard[card]
         if count:
             tell(world, EVERYONE, Happening.IN_DISCARD, NOBODY, NOBODY, card, count)
 
@@ -55,4 +55,4 @@ def show_cards(world: SalemWorld) -> None:
 def resume(world: SalemWorld, turn: Seat) -> None:
     check_two_left(world)
     begin_turn(world, turn)
-    ask(world, world.table.turn, Decision.TURN)
+    ask(world, world.board.turn, Decision.TURN)

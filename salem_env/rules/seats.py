@@ -3,7 +3,7 @@
 from crywolf_core.engine.world import NOBODY, among, seat_after
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.state import SalemTable
+from salem_env.state import SalemBoard
 
 
 @kernel
@@ -25,8 +25,8 @@ def right_of(seat: Seat, living: int, num_players: int) -> Seat:
 
 
 @kernel
-def living_seat_of(table: SalemTable, character: int) -> Seat:
-    for seat in range(table.num_players):
-        if table.players[seat].character == character and table.players[seat].alive:
+def living_seat_of(board: SalemBoard, character: int) -> Seat:
+    for seat in range(board.num_players):
+        if board.players[seat].character == character and board.players[seat].alive:
             return seat
     return NOBODY

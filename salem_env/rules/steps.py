@@ -5,30 +5,30 @@ Effects nest, so a rule pushes what must follow it, last thing first.
 
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Seat
-from salem_env.state import MAX_STEPS, Decision, SalemTable, Step
+from salem_env.state import MAX_STEPS, Decision, SalemBoard, Step
 
 _DECISION_BITS = sum(1 << decision for decision in Decision)
 
 
 @kernel
-def push(table: SalemTable, kind: int, seat: Seat, target_or_count: int) -> None:
-    if table.depth == MAX_STEPS:
+def push(board: SalemBoard, kind: int, seat: Seat, target_or_count: int) -> None:
+    if board.depth == MAX_STEPS:
         raise OverflowError("Salem's effects nested too deeply")
-    step = table.steps[table.depth]
+    step = board.steps[board.depth]
     step.kind = kind
     step.seat = seat
     step.target_or_count = target_or_count
-    table.depth += 1
+    board.depth += 1
 
 
 @kernel
-def top(table: SalemTable) -> Step:
-    return table.steps[table.depth - 1]
+def top(board: SalemBoard) -> Step:
+    return board.steps[board.depth - 1]
 
 
 @kernel
-def pop(table: SalemTable) -> None:
-    table.depth -= 1
+def pop(board: SalemBoard) -> None:
+    board.depth -= 1
 
 
 @kernel

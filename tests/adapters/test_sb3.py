@@ -183,7 +183,8 @@ def test_bad_zips_are_refused(run_of, tmp_path):
 
 def test_the_stored_example_plays_as_sb3_itself_reads_it():
     example = Path(__file__).parents[1] / "formats" / "sb3-v1.zip"
-    actor, game = MaskablePPO.load(example, device="cpu").policy, make_game("wolf")
+    actor = MaskablePPO.load(example, device="cpu").policy
+    game = actor.game
     views = game.batch(20, seed=0).views()
     scaled = torch.from_numpy(views.observations / observation_scale(game))
     theirs = actor.get_distribution(scaled, views.action_masks == 1).distribution.probs.detach()

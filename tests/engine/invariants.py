@@ -75,10 +75,10 @@ def find_faulty_buffers(observations, high, masks, players, faults):
 
 @kernel
 def one_seat_acts(world):
-    for seat in range(world.table.num_players):
+    for seat in range(world.board.num_players):
         if (world.minds[seat].decision != IDLE) != (seat == world.current_player):
             return False
-    return (world.current_player == NOBODY) == (world.table.is_over == 1)
+    return (world.current_player == NOBODY) == (world.board.is_over == 1)
 
 
 @kernel
@@ -89,23 +89,23 @@ def find_wolf_faults(memory, counts, faults):
 
 @kernel
 def wolf_fault(world, counts):
-    table, summary = world.table, world.table.summary
+    board, summary = world.board, world.board.summary
     if not one_seat_acts(world):
         return Fault.NOT_ONE_SEAT_TO_ACT
     counts[:] = 0
-    for seat in range(table.num_seats):
+    for seat in range(board.num_seats):
         first, second = world.minds[seat].cards[0], world.minds[seat].cards[1]
         counts[first] += 1
         counts[second] += 1
         if world.minds[seat].identity != max(CHARACTER_OF[first], CHARACTER_OF[second]):
             return Fault.WRONG_LIFE_OR_SIDE
     for card in range(len(CHARACTER_OF)):
-        if counts[card] != DECKS[summary.advanced, table.num_seats, card]:
+        if counts[card] != DECKS[summary.advanced, board.num_seats, card]:
             return Fault.CARDS_NOT_CONSERVED
     counts[:] = 0
     paid = won = 0.0
-    for seat in range(table.num_players):
-        player, held = table.players[seat], 0
+    for seat in range(board.num_players):
+        player, held = board.players[seat], 0
         for question in range(len(QUESTION_COPIES)):
             counts[question] += world.minds[seat].questions[question]
             held += int(world.minds[seat].questions[question])
@@ -113,14 +113,14 @@ def wolf_fault(world, counts):
             return Fault.WRONG_HAND_SIZE
         if player.turns > summary.max_laps or (player.declared and player.barred):
             return Fault.COUNTER_OUT_OF_RANGE
-        if player.mistakes > 1 and not table.is_over:
+        if player.mistakes > 1 and not board.is_over:
             return Fault.GAME_SHOULD_BE_OVER
         paid += world.tally.returns[seat]
         won += float(world.tally.wins[seat])
     for question in range(len(QUESTION_COPIES)):
-        if counts[question] + table.spent_questions[question] > QUESTION_COPIES[question]:
+        if counts[question] + board.spent_questions[question] > QUESTION_COPIES[question]:
             return Fault.CARDS_NOT_CONSERVED
-    if abs(won - table.is_over) > 1e-6 or (abs(paid) > 1e-9 and not table.pays_points):
+    if abs(won - board.is_over) > 1e-6 or (abs(paid) > 1e-9 and not board.pays_points):
         return Fault.WRONG_RETURNS
     return Fault.NONE
 
@@ -130,7 +130,7 @@ def find_salem_faults(memory, counts, faults):
     for row in range(len(faults)):
         world = salem_at(memory[row], 0)
         fault = Fault.NONE if one_seat_acts(world) else Fault.NOT_ONE_SEAT_TO_ACT
-        if world.table.phase != Phase.DRAFT:
+        if world.board.phase != Phase.DRAFT:
             fault = max(fault, playing_card_fault(world, counts), tryal_fault(world, counts))
             fault = max(fault, knowledge_fault(world, counts))
         faults[row] = fault
@@ -138,15 +138,15 @@ def find_salem_faults(memory, counts, faults):
 
 @kernel
 def playing_card_fault(world, counts):
-    table, summary = world.table, world.table.summary
+    board, summary = world.board, world.board.summary
     for card in range(len(counts)):
         counts[card] = summary.discard[card]
     for place in range(summary.deck_size):
         counts[world.deck[place]] += 1
-    counts[Card.BLACK_CAT] += table.phase == Phase.DAWN
-    for seat in range(table.num_players):
-        player, held = table.players[seat], 0
-        hand = world.estate if seat == table.estate_of else world.minds[seat].hand
+    counts[Card.BLACK_CAT] += board.phase == Phase.DAWN
+    for seat in range(board.num_players):
+        player, held = board.players[seat], 0
+        hand = world.estate if seat == board.estate_of else world.minds[seat].hand
         for card in range(len(hand)):
             counts[card] += hand[card]
             held += abs(int(hand[card]))
@@ -160,8 +160,8 @@ def playing_card_fault(world, counts):
         if player.front[Card.MATCHMAKER] > 1:
             return Fault.CARDS_NOT_CONSERVED
         # Only Martha's trial can wait, and only until the step that changed her ability is done.
-        may_wait = player.character == Character.MARTHA_COREY and table.depth > 2
-        if player.alive and player.points >= player.threshold and not (may_wait or table.is_over):
+        may_wait = player.character == Character.MARTHA_COREY and board.depth > 2
+        if player.alive and player.points >= player.threshold and not (may_wait or board.is_over):
             return Fault.TRIAL_OVERDUE
     for card in range(Card.NIGHT):
         if counts[card] != (0 if summary.two_left and LEAVES_AT_TWO[card] else SALEM_COPIES[card]):
@@ -171,33 +171,33 @@ def playing_card_fault(world, counts):
 
 @kernel
 def tryal_fault(world, counts):
-    table, witch_cards, townsfolk, paid = world.table, 0, 0, 0.0
+    board, witch_cards, townsfolk, paid = world.board, 0, 0, 0.0
     counts[:] = 0
-    for seat in range(table.num_players):
-        player, mind, held = table.players[seat], world.minds[seat], 0
+    for seat in range(board.num_players):
+        player, mind, held = board.players[seat], world.minds[seat], 0
         for tryal in range(len(mind.tryals)):
             counts[tryal] += mind.tryals[tryal] + player.revealed[tryal]
             held += abs(int(mind.tryals[tryal]))
         if held != player.face_down:
             return Fault.TRYALS_NOT_CONSERVED
         is_witch = among(seat, world.witches)
-        if (held > 0) != (player.alive == 1) or (held > 0) != among(seat, table.living):
+        if (held > 0) != (player.alive == 1) or (held > 0) != among(seat, board.living):
             return Fault.WRONG_LIFE_OR_SIDE
         if is_witch != (mind.is_witch == 1) or (mind.tryals[Tryal.WITCH] and not is_witch):
             return Fault.WRONG_LIFE_OR_SIDE
         witch_cards += int(mind.tryals[Tryal.WITCH])
         townsfolk += int(held > 0 and not is_witch)
-        won = table.winning_side == (Side.WITCHES if is_witch else Side.TOWN)
-        due = 0 if table.winning_side == NOBODY else (1 if won else -1)
-        if not table.zero_sum and world.tally.returns[seat] != due:
+        won = board.winning_side == (Side.WITCHES if is_witch else Side.TOWN)
+        due = 0 if board.winning_side == NOBODY else (1 if won else -1)
+        if not board.zero_sum and world.tally.returns[seat] != due:
             return Fault.WRONG_RETURNS
         paid += world.tally.returns[seat]
-    if table.zero_sum and abs(paid) > 1e-9:
+    if board.zero_sum and abs(paid) > 1e-9:
         return Fault.WRONG_RETURNS
-    for tryal in range(len(table.first_tryals)):
-        if counts[tryal] != table.first_tryals[tryal]:
+    for tryal in range(len(board.first_tryals)):
+        if counts[tryal] != board.first_tryals[tryal]:
             return Fault.TRYALS_NOT_CONSERVED
-    if (witch_cards == 0 or townsfolk == 0) != (table.winning_side != NOBODY):
+    if (witch_cards == 0 or townsfolk == 0) != (board.winning_side != NOBODY):
         return Fault.GAME_SHOULD_BE_OVER
     return Fault.NONE
 
@@ -205,11 +205,11 @@ def tryal_fault(world, counts):
 @kernel
 def knowledge_fault(world, counts):
     """What the seat to act takes for certain is true."""
-    table, mind = world.table, world.minds[max(int(world.current_player), 0)]
+    board, mind = world.board, world.minds[max(int(world.current_player), 0)]
     if mind.known_witches & ~world.witches:
         return Fault.KNOWS_A_FALSEHOOD
     counts[:] = 0
-    for place in range(table.summary.deck_size):
+    for place in range(board.summary.deck_size):
         counts[world.deck[place]] += 1
     for card in range(len(counts)):
         if counts[card] > mind.tracking.deck_limit[card]:
@@ -221,7 +221,7 @@ def knowledge_fault(world, counts):
             holder = int(mind.tracking.holders[place]) - 1
             if holder != NOBODY:
                 counts[holder] += 1
-                hand = world.estate if holder == table.estate_of else world.minds[holder].hand
+                hand = world.estate if holder == board.estate_of else world.minds[holder].hand
                 if counts[holder] > hand[card]:
                     return Fault.KNOWS_A_FALSEHOOD
         first += SALEM_COPIES[card]

@@ -76,11 +76,11 @@ def test_a_position_hides_a_witch_without_a_card_until_she_comes_to_light():
 
 def test_past_the_cap_a_sample_of_hypotheses_stays_near_the_exact_posterior():
     game = salem_env.Game(num_players=6, characters=False)
-    state = next(s for s in walk(game, 3, "hoarding") if s.record.table.summary.conspiracies == 2)
+    state = next(s for s in walk(game, 3, "hoarding") if s.record.board.summary.conspiracies == 2)
     seat = next(s for s in range(6) if s not in state.position()["witches"])
     world = state.record
     listed, weights, _, thinned = posterior._follow_trail(
-        world.table, world.minds[seat], seat, posterior.NOT_TRACING, 200, False
+        world.board, world.minds[seat], seat, posterior.NOT_TRACING, 200, False
     )
     witches = listed[:, [posterior.HYPOTHESIS]] >> np.arange(6) & 1
     assert thinned

@@ -226,6 +226,6 @@ def test_a_position_comes_back_as_it_was_given(table):
 
 
 @every_game
-def test_a_row_has_one_width_at_every_table(game):
+def test_a_part_has_one_width_at_every_table(game):
     layouts = [table.layout for table in TABLES if table.name == game.name]
     assert len({tuple(part.width for part in each.parts.values()) for each in layouts}) == 1

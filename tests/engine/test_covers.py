@@ -38,7 +38,7 @@ def test_a_cover_is_one_story_that_a_whole_game_bears_out(players, rules):
                 assert seat not in lost
                 world = cover.sample(step)
                 assert not world.record.minds[seat].is_witch
-                assert world.record.table.tobytes() == state.record.table.tobytes()
+                assert world.record.board.tobytes() == state.record.board.tobytes()
                 assert all_of(world.view(seat)) == all_of(cover)
                 checked += 1
             if seat not in lost:
@@ -54,7 +54,7 @@ def test_a_cover_is_what_she_really_sees_when_others_are_dealt_her_witch_cards(p
     game, compared = make_game("salem", num_players=players), 0
     for seed in range(6):
         true, twin = game.new_state(seed), game.new_state(seed)
-        pile = twin.record.tryal_pile[: players * int(twin.record.table.first_face_down[0])]
+        pile = twin.record.tryal_pile[: players * int(twin.record.board.first_face_down[0])]
         seat = int(np.flatnonzero(pile == Tryal.WITCH)[0]) % players
         hers = np.arange(len(pile)) % players == seat
         moved = np.flatnonzero(hers & (pile == Tryal.WITCH))

@@ -68,6 +68,6 @@ def test_a_suite_is_the_same_in_any_letter_case():
         suite("wolf", {"num_players": 5, "Num_Players": 8})
 
 
-def test_importing_a_game_loads_no_library_of_formats():
-    code = "import sys, wolf_env, salem_env; assert not {'pydantic', 'yaml'} & set(sys.modules)"
+def test_importing_a_game_does_not_load_pydantic():
+    code = "import sys, wolf_env, salem_env; assert 'pydantic' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -16,7 +16,7 @@ def test_salem_is_truncated_at_its_last_remembered_conspiracy():
     game = salem_env.Game(num_players=4, characters=False)
     position = {"tryals": [[NOT], [NOT], [NOT], ["witch"]], "deck": ["conspiracy"]}
     state = game.new_state(0, position)
-    state.record.table.summary.conspiracies = MAX_CONSPIRACIES - 1
+    state.record.board.summary.conspiracies = MAX_CONSPIRACIES - 1
     state.apply("draw")
     assert state.is_truncated
     assert not state.returns().any()
@@ -25,7 +25,7 @@ def test_salem_is_truncated_at_its_last_remembered_conspiracy():
 def test_counts_in_the_observation_stop_at_their_bound():
     game = salem_env.Game(num_players=4, characters=False)
     state = game.new_state(0, {"deck": ["alibi", "curse"]})
-    state.record.table.players[0].draws = 31
+    state.record.board.players[0].draws = 31
     state.apply("draw")
     assert state.view(0).pieces()["draws"][0] == 31
 
@@ -35,7 +35,7 @@ def test_will_griggs_runs_out_of_uses():
     state = salem_env.Game(num_players=4).new_state(
         0, position | {"hands": [["alibi"] * 2, [], [], []]}
     )
-    state.record.table.players[0].uses_left = 1
+    state.record.board.players[0].uses_left = 1
     state.apply("play alibi_as_witness 1")
     with pytest.raises(ValueError, match="is illegal"):
         state.apply("play alibi_as_witness 2")
@@ -44,18 +44,18 @@ def test_will_griggs_runs_out_of_uses():
 def test_a_full_stack_raises_and_does_not_overrun():
     game = salem_env.Game(num_players=4, characters=False)
     state = game.new_state(0, {"hands": [["witness"], [], [], []]})
-    table = state.record.table
-    table.steps[MAX_STEPS - 1], table.depth = table.steps[table.depth - 1], MAX_STEPS
+    board = state.record.board
+    board.steps[MAX_STEPS - 1], board.depth = board.steps[board.depth - 1], MAX_STEPS
     with pytest.raises(OverflowError, match="nested too deeply"):
         state.apply("play witness 1")
 
 
 def test_the_constable_is_whoever_holds_the_card_and_nobody_once_it_is_revealed():
-    game, found = salem_env.Game(num_players=5), set()
+    game, found = salem_env.Game(num_players=5, characters=False), set()
     for state in (state for seed in range(5) for state in walk(game, seed, "wary")):
         holders = [seat for seat in range(5) if state.record.minds[seat].tryals[Tryal.CONSTABLE]]
-        in_play = bool(state.record.table.summary.constable_card)
-        assert (constable(state.record) != NOBODY) == in_play or state.is_over
+        in_play = bool(state.record.board.summary.constable_card)
+        assert (constable(state.record) != NOBODY) == in_play
         assert [constable(state.record)] == (holders or [NOBODY])
         found.add(in_play)
     assert found == {True, False}
@@ -63,6 +63,6 @@ def test_the_constable_is_whoever_holds_the_card_and_nobody_once_it_is_revealed(
 
 def test_a_task_without_a_rule_raises():
     state = salem_env.Game(num_players=4, characters=False).new_state(0, {})
-    state.record.table.steps[0].kind = max(Task) + 1  # in place of the turn's end
+    state.record.board.steps[0].kind = max(Task) + 1  # in place of the turn's end
     with pytest.raises(AssertionError, match="a task has no rule"):
         state.apply("draw")

@@ -113,8 +113,8 @@ def hunt_for_leaks(starts, enough):
 
 def busy_salem(games):
     """Games from the deal, with the characters who have decisions, and with a death behind them."""
-    row = ["not_a_witch"] * 3
-    late = {"tryals": [row, row, row, row, [*row, "witch"], [*row, "constable"], []]}
+    plain = ["not_a_witch"] * 3
+    late = {"tryals": [plain, plain, plain, plain, [*plain, "witch"], [*plain, "constable"], []]}
     late |= {"characters": BUSY_CAST, "fronts": [["black_cat"]] + [[]] * 6, "deck": ["conspiracy"]}
     for seed in range(games):
         rules = ("korean", "second_edition")[seed % 2]
@@ -148,15 +148,15 @@ def test_no_leak_at_any_table(game):
 
 def show_top_card(state):
     world = state.record
-    world.table.players[0].draws = world.deck[max(world.table.summary.deck_size - 1, 0)]
+    world.board.players[0].draws = world.deck[max(world.board.summary.deck_size - 1, 0)]
 
 
 def show_number_of_witches(state):
-    state.record.table.players[0].gavels = int(state.record.witches).bit_count()
+    state.record.board.players[0].gavels = int(state.record.witches).bit_count()
 
 
 def show_an_identity(state):
-    state.record.table.marks[0, 0].asked = state.record.minds[1].identity % 2
+    state.record.board.marks[0, 0].asked = state.record.minds[1].identity % 2
 
 
 def announce_latest_event(state):

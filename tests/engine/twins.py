@@ -53,7 +53,7 @@ class WolfSecrets:
 
     @staticmethod
     def change_secrets(world, viewer, rng):
-        others = [seat for seat in range(world.table.num_seats) if seat != viewer]
+        others = [seat for seat in range(world.board.num_seats) if seat != viewer]
         one, other = (world.minds[seat] for seat in rng.sample(others, 2))
         cards = [*one.cards, *other.cards]
         rng.shuffle(cards)
@@ -88,34 +88,34 @@ class SalemSecrets:
     @staticmethod
     def shared_events(world, seat):
         """What a few see together."""
-        player = world.table.players[seat]
+        player = world.board.players[seat]
         sharer = player.character in (Character.JOHN_PROCTOR, Character.MARTHA_COREY)
         kinds = ("met", "point") * int(world.minds[seat].is_witch) + ("take_seen",) * sharer
         return kinds if player.alive else ()
 
     @staticmethod
     def is_alive(world, seat):
-        return bool(world.table.players[seat].alive)
+        return bool(world.board.players[seat].alive)
 
     @staticmethod
     def change_secrets(world, viewer, rng):
-        table, players = world.table, int(world.table.num_players)
+        board, players = world.board, int(world.board.num_players)
         others = [seat for seat in range(players) if seat != viewer]
         world.pick_dice.key, world.deck_dice.key = rng.getrandbits(63), rng.getrandbits(63)
-        if table.phase == Phase.DRAFT:
-            dealt = range(players * int(table.first_face_down[0]))
+        if board.phase == Phase.DRAFT:
+            dealt = range(players * int(board.first_face_down[0]))
             places = [place for place in dealt if place % players != viewer]
             world.tryal_pile[places] = world.tryal_pile[rng.sample(places, len(places))]
             return
         _change_playing_cards(world, others, rng)
-        if table.phase not in (Phase.DAWN, Phase.NIGHT) and rng.random() < 0.8:
+        if board.phase not in (Phase.DAWN, Phase.NIGHT) and rng.random() < 0.8:
             _change_witches(world, viewer, others, rng)
 
 
 def _change_playing_cards(world, others, rng):
-    deck = world.deck[: world.table.summary.deck_size]
+    deck = world.deck[: world.board.summary.deck_size]
     hands = [world.minds[seat].hand for seat in others]
-    if world.table.reorderer >= 0:
+    if world.board.reorderer >= 0:
         redeal(hands, rng)
         return
     pile = np.bincount(deck[deck < Card.CONSPIRACY], minlength=len(hands[0]))
@@ -126,7 +126,7 @@ def _change_playing_cards(world, others, rng):
 
 def _change_witches(world, viewer, others, rng):
     """Move the others' Tryal cards, and make another number of them witches."""
-    living = [seat for seat in others if world.table.players[seat].alive]
+    living = [seat for seat in others if world.board.players[seat].alive]
     minds = [world.minds[seat] for seat in living]
     before = [(mind.tryals.copy(), mind.is_witch) for mind in minds]
     redeal([mind.tryals for mind in minds], rng)

@@ -10,31 +10,31 @@ from crywolf_core.jit.records import Bytes, Floats, Ints, Seat
 from wolf_env.cards import CARDS, QUESTIONS, TOKENS
 from wolf_env.knowledge.posterior import HAND_IDENTITY, HANDS, likelihoods, weigh_deals
 from wolf_env.observation import encode, observation_size
-from wolf_env.state import WolfMind, WolfTable, WolfWorld
+from wolf_env.state import WolfBoard, WolfMind, WolfWorld
 
 
 @kernel
 def write_truth(world: WolfWorld, truth: Ints) -> None:
-    for seat in range(world.table.num_seats):
+    for seat in range(world.board.num_seats):
         truth[seat, world.minds[seat].identity] = 1
 
 
 @allocating_kernel
-def observed(table: WolfTable, mind: WolfMind, seat: Seat) -> Bytes:
-    observation = np.empty(observation_size(int(table.num_seats)), np.uint8)
-    encode(table, mind, seat, observation)
+def observed(board: WolfBoard, mind: WolfMind, seat: Seat) -> Bytes:
+    observation = np.empty(observation_size(int(board.num_seats)), np.uint8)
+    encode(board, mind, seat, observation)
     return observation
 
 
 @allocating_kernel
-def write_beliefs(table: WolfTable, mind: WolfMind, seat: Seat, beliefs: Floats) -> None:
-    seats, observation = int(table.num_seats), observed(table, mind, seat)
+def write_beliefs(board: WolfBoard, mind: WolfMind, seat: Seat, beliefs: Floats) -> None:
+    seats, observation = int(board.num_seats), observed(board, mind, seat)
     totals = weigh_deals(observation, likelihoods(observation, seats))
-    for row in range(seats):
-        belief, total = beliefs[seat_after(seat, row, seats)], 0.0
+    for places in range(seats):
+        belief, total = beliefs[seat_after(seat, places, seats)], 0.0
         belief[:] = 0
         for hand in range(HANDS):
-            belief[HAND_IDENTITY[hand]] += totals[row, hand]
+            belief[HAND_IDENTITY[hand]] += totals[places, hand]
         for character in range(len(belief)):
             total += belief[character]
         for character in range(len(belief)):
@@ -50,13 +50,13 @@ def _fold(digest: int, counts: Ints, size: int) -> int:
 
 
 @kernel
-def evidence_digest(table: WolfTable, mind: WolfMind) -> int:
-    digest = _fold(mix(table.is_over, 0), mind.cards, 2)
-    for seat in range(table.num_seats):
+def evidence_digest(board: WolfBoard, mind: WolfMind) -> int:
+    digest = _fold(mix(board.is_over, 0), mind.cards, 2)
+    for seat in range(board.num_seats):
         digest = _fold(digest, mind.seen[seat], CARDS)
-        digest = _fold(digest, table.shown_cards[seat], 2)
-        digest = _fold(digest, table.players[seat].said_yes, QUESTIONS)
-        digest = _fold(digest, table.players[seat].said_no, QUESTIONS)
-        for target in range(table.num_seats):
-            digest = _fold(digest, table.marks[seat, target].tokens, TOKENS)
+        digest = _fold(digest, board.shown_cards[seat], 2)
+        digest = _fold(digest, board.players[seat].said_yes, QUESTIONS)
+        digest = _fold(digest, board.players[seat].said_no, QUESTIONS)
+        for target in range(board.num_seats):
+            digest = _fold(digest, board.marks[seat, target].tokens, TOKENS)
     return digest

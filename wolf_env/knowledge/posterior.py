@@ -3,7 +3,7 @@
 Given who is crying wolf, what is known of one seat says nothing of another but through the deck.
 So there is one story for each seat that could be a lying shepherd and one with no liar, and in
 each the deals are summed seat by seat over the counts of the cards that are left.
-Seats here are the observation's rows.
+Seats here are relative, as in the observation: the observer is seat 0.
 """
 
 import numpy as np
@@ -50,40 +50,46 @@ _HANDS_WITHIN = (_COPIES[:, None] <= np.arange(16)[:, None]) @ (
 
 @allocating_kernel
 def likelihoods(observation: Bytes, seats: int) -> Floats:
-    """`[story, row, hand]`: the weight of that row's having that hand, given all that was seen."""
-    # Story 0 has no liar: it names row 0, the observer, whose own tokens are never read.
+    """`[story, seat, hand]`: the weight of that seat's having that hand, given what was seen."""
+    # Story 0 has no liar: it names seat 0, the observer, whose own tokens are never read.
     liars = np.zeros(seats, np.int64)
     stories = 1
     must_be_honest = np.zeros(seats, np.bool_)
-    for row in range(1, seats):
+    for seat in range(1, seats):
         cried_wolf = told_otherwise = False
         for target in range(seats):
-            tokens = marks_part(observation, seats, row, target).tokens
+            tokens = marks_part(observation, seats, seat, target).tokens
             cried_wolf |= tokens[Token.WOLF] > 0
             told_otherwise |= (tokens[Token.SHEEP] | tokens[Token.DOG] | tokens[Token.HUNTER]) > 0
-        must_be_honest[row] = cried_wolf or told_otherwise
+        must_be_honest[seat] = cried_wolf or told_otherwise
         if cried_wolf and not told_otherwise:
-            liars[stories] = row
+            liars[stories] = seat
             stories += 1
     weights = np.zeros((stories, seats, HANDS))
     tokens = np.zeros(TOKENS, np.int64)
-    for row in range(seats):
-        _weigh_certain_facts(observation, seats, row, weights[0, row])
+    for seat in range(seats):
+        _weigh_certain_facts(observation, seats, seat, weights[0, seat])
         for story in range(stories - 1, -1, -1):
             _weigh_tokens(
-                observation, seats, row, liars[story], tokens, weights[0, row], weights[story, row]
+                observation,
+                seats,
+                seat,
+                liars[story],
+                tokens,
+                weights[0, seat],
+                weights[story, seat],
             )
-            if story > 0 and row == liars[story]:
-                _scale(weights[story, row], _IS_SHEPHERD[1])
-            elif must_be_honest[row]:
-                _scale(weights[story, row], _IS_SHEPHERD[0])
+            if story > 0 and seat == liars[story]:
+                _scale(weights[story, seat], _IS_SHEPHERD[1])
+            elif must_be_honest[seat]:
+                _scale(weights[story, seat], _IS_SHEPHERD[0])
     return weights
 
 
 @kernel
-def _weigh_certain_facts(observation: Bytes, seats: int, row: int, weights: Floats) -> None:
+def _weigh_certain_facts(observation: Bytes, seats: int, seat: int, weights: Floats) -> None:
     """Weigh hands by the cards that the observer saw and the answers that everyone heard."""
-    part, own = seat_part(observation, row), seat_part(observation, 0).cards
+    part, own = seat_part(observation, seat), seat_part(observation, 0).cards
     deck = DECKS[table_part(observation).summary.advanced, seats]
     shown = 0
     for card in range(CARDS):
@@ -116,7 +122,7 @@ def _scale(weights: Floats, factors: Floats) -> None:
 def _weigh_tokens(
     observation: Bytes,
     seats: int,
-    row: int,
+    seat: int,
     liar: int,
     tokens: Ints,
     prior: Floats,
@@ -126,7 +132,7 @@ def _weigh_tokens(
     tokens[:] = 0
     cries = 0
     for looker in range(1, seats):
-        placed = marks_part(observation, seats, looker, row).tokens
+        placed = marks_part(observation, seats, looker, seat).tokens
         for token in range(TOKENS):
             if looker == liar and token == Token.WOLF:
                 cries = int(placed[token])
@@ -144,9 +150,9 @@ def _weigh_tokens(
 
 @allocating_kernel
 def weigh_deals(observation: Bytes, weights: Floats) -> Floats:
-    """`[row, hand]`: the total weight of the deals in which that row has that hand.
+    """`[seat, hand]`: the total weight of the deals in which that seat has that hand.
 
-    Every row sums to the same total, so dividing by it gives the posterior.
+    Every seat sums to the same total, so dividing by it gives the posterior.
     """
     stories, seats, _ = weights.shape
     deck = DECKS[table_part(observation).summary.advanced, seats]
@@ -176,17 +182,17 @@ def _sum_story(
 ) -> None:
     """Add one story's deals to `totals`, by a forward and a backward pass. `sums` is left zero.
 
-    `reached` lists the counts that can be left before each row, from `layers[row]` on.
+    `reached` lists the counts that can be left before each seat, from `layers[seat]` on.
     """
     seats, (forward, backward) = len(weights), (sums[0], sums[1])
     numbers, packs, choices = reached[0], reached[1], reached[2]
     forward[numbers[0]] = 1.0
     layers[0], layers[1], found = 0, 1, 1
-    for row in range(seats):
+    for seat in range(seats):
         possible = 0
         for hand in range(HANDS):
-            possible |= int(weights[row, hand] > 0) << hand
-        for place in range(layers[row], layers[row + 1]):
+            possible |= int(weights[seat, hand] > 0) << hand
+        for place in range(layers[seat], layers[seat + 1]):
             number, pack = numbers[place], packs[place]
             hands = choices[place] = possible & _hands_within(pack)
             so_far = forward[number]
@@ -196,18 +202,18 @@ def _sum_story(
                 # Written each time and kept only if new, which is quicker than a branch.
                 numbers[found], packs[found] = left, pack - _PACKED_HAND[hand]
                 found += int(forward[left] == 0)
-                forward[left] += so_far * weights[row, hand]
-        layers[row + 2] = found
+                forward[left] += so_far * weights[seat, hand]
+        layers[seat + 2] = found
     backward[0] = 1.0
-    for row in range(seats - 1, -1, -1):
-        for place in range(layers[row], layers[row + 1]):
+    for seat in range(seats - 1, -1, -1):
+        for place in range(layers[seat], layers[seat + 1]):
             number, hands = numbers[place], choices[place]
             so_far, rest = forward[number], 0.0
             while hands:
                 hand, hands = lowest_bit(hands), hands & hands - 1
-                onward = weights[row, hand] * backward[number - taken[hand]]
+                onward = weights[seat, hand] * backward[number - taken[hand]]
                 rest += onward
-                totals[row, hand] += so_far * onward
+                totals[seat, hand] += so_far * onward
             backward[number] = rest
     for place in range(found):
         forward[numbers[place]] = backward[numbers[place]] = 0

@@ -35,11 +35,11 @@ class _Round:
     ) -> None:
         self.world, self.viewer, self.seen = world, viewer, seen
         self.rng, self.is_latest = rng, is_latest
-        self.others = [seat for seat in range(world.table.num_players) if seat != viewer]
+        self.others = [seat for seat in range(world.board.num_players) if seat != viewer]
         shown = {e.actor: [e.detail, e.amount] for e in seen if e.kind == Happening.SHOWN}
         self.is_scored = bool(shown)
         self.cards = shown or {
-            s: world.minds[s].cards.tolist() for s in range(world.table.num_seats)
+            s: world.minds[s].cards.tolist() for s in range(world.board.num_seats)
         }
         self.sightings = {seat: world.minds[seat].seen.copy() for seat in self.others}
 
@@ -77,7 +77,7 @@ class _Round:
                 yield Event(Happening.DEALT_QUESTION, seat, NOBODY, question, 0, 1 << seat)
 
     def _sighting(self, look: Event) -> Event:
-        advanced = int(self.world.table.summary.advanced)
+        advanced = int(self.world.board.summary.advanced)
         is_shepherd = identity_of(*self.cards[look.actor]) == Character.SHEPHERD
         left = self.sightings[look.actor][look.target]
         fitting = [

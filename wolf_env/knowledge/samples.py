@@ -35,5 +35,5 @@ def guess_again(samples: Batch, viewer: Seat, choose: Callable[[Views], Ints]) -
 
 def round_numbers(games: Batch) -> Ints:
     """The round that each game is in, from 1."""
-    rounds: Ints = games.store.column("table", "summary", "round_number").copy()
+    rounds: Ints = games.store.column("board", "summary", "round_number").copy()
     return rounds

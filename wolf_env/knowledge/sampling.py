@@ -12,34 +12,34 @@ from wolf_env.state import ABSTAINED, NAMED_NOBODY, NOT_NAMED, Chance, Decision,
 
 @allocating_kernel
 def imagine(world: WolfWorld, viewer: Seat) -> None:
-    table = world.table
+    board = world.board
     world.dice.key = mix(world.seed, Chance.IMAGINING)
     _imagine_cards(world, viewer)
-    unseen = QUESTION_COPIES - table.spent_questions - world.minds[viewer].questions
-    for seat in range(table.num_players):
+    unseen = QUESTION_COPIES - board.spent_questions - world.minds[viewer].questions
+    for seat in range(board.num_players):
         if seat != viewer:
-            for _ in range(table.players[seat].questions_left):
+            for _ in range(board.players[seat].questions_left):
                 question = draw_kind(world.dice, unseen)
                 unseen[question] -= 1
                 world.minds[seat].questions[question] += 1
             _imagine_looks(world, seat)
             _imagine_guess(world, seat)
-    if table.turn == viewer and not table.is_over:
+    if board.turn == viewer and not board.is_over:
         world.current_player = viewer
 
 
 @allocating_kernel
 def _imagine_cards(world: WolfWorld, viewer: Seat) -> None:
     """Draw each seat's hand from the posterior given the hands drawn before it."""
-    seats = int(world.table.num_seats)
-    observation = observed(world.table, world.minds[viewer], viewer)
+    seats = int(world.board.num_seats)
+    observation = observed(world.board, world.minds[viewer], viewer)
     weights = likelihoods(observation, seats)
-    for row in range(1, seats):
-        drawn = weighted_index(next_key(world.dice), weigh_deals(observation, weights)[row])
+    for places in range(1, seats):
+        drawn = weighted_index(next_key(world.dice), weigh_deals(observation, weights)[places])
         for hand in range(HANDS):
             if hand != drawn:
-                weights[:, row, hand] = 0
-        mind = world.minds[seat_after(viewer, row, seats)]
+                weights[:, places, hand] = 0
+        mind = world.minds[seat_after(viewer, places, seats)]
         mind.cards[0], mind.cards[1] = HAND_CARDS[drawn, 0], HAND_CARDS[drawn, 1]
         mind.identity = identity_of(mind.cards[0], mind.cards[1])
         mind.guess[:] = NOT_NAMED
@@ -47,14 +47,14 @@ def _imagine_cards(world: WolfWorld, viewer: Seat) -> None:
 
 @kernel
 def _imagine_looks(world: WolfWorld, looker: Seat) -> None:
-    table, mind = world.table, world.minds[looker]
+    board, mind = world.board, world.minds[looker]
     is_shepherd = mind.identity == Character.SHEPHERD
-    for target in range(table.num_seats):
+    for target in range(board.num_seats):
         cards = world.minds[target].cards
         for token in range(TOKENS):
-            for _ in range(table.marks[looker, target].tokens[token]):
+            for _ in range(board.marks[looker, target].tokens[token]):
                 place = roll(world.dice, 2)
-                if clue_token(cards[place], table.summary.advanced, is_shepherd) != token:
+                if clue_token(cards[place], board.summary.advanced, is_shepherd) != token:
                     place = 1 - place
                 mind.seen[target, cards[place]] += 1
 
@@ -62,26 +62,26 @@ def _imagine_looks(world: WolfWorld, looker: Seat) -> None:
 @kernel
 def _imagine_guess(world: WolfWorld, seat: Seat) -> None:
     """Draw the sealed names that `seat` has given, and ask it for what comes next."""
-    table, mind = world.table, world.minds[seat]
-    if table.is_over:
-        mind.guess[0], mind.guess[1] = table.shown_guesses[seat, 0], table.shown_guesses[seat, 1]
+    board, mind = world.board, world.minds[seat]
+    if board.is_over:
+        mind.guess[0], mind.guess[1] = board.shown_guesses[seat, 0], board.shown_guesses[seat, 1]
         return
-    declared, names = table.players[seat].declared, 1 if mind.identity == Character.WOLF else 2
-    if seat == table.turn:
-        if not declared and not table.summary.closing:
+    declared, names = board.players[seat].declared, 1 if mind.identity == Character.WOLF else 2
+    if seat == board.turn:
+        if not declared and not board.summary.closing:
             ask(world, seat, Decision.TURN)
             return
         names = roll(world.dice, names)
         ask(world, seat, Decision.SECOND_NAME if names else Decision.FIRST_NAME)
     elif not declared:
-        if not table.summary.closing or seat > table.turn:
+        if not board.summary.closing or seat > board.turn:
             return
-        if roll(world.dice, table.num_seats + 1) == 0:
+        if roll(world.dice, board.num_seats + 1) == 0:
             mind.guess[0] = ABSTAINED
             return
     for place in range(names):
         while mind.guess[place] == NOT_NAMED:
-            named = roll(world.dice, table.num_seats)
+            named = roll(world.dice, board.num_seats)
             if named == seat:
                 mind.guess[place] = NAMED_NOBODY
             elif named != mind.guess[0]:

@@ -17,19 +17,19 @@ def start(world: WolfWorld) -> None:
 
 @kernel
 def random_starter(world: WolfWorld) -> Seat:
-    return below(mix(world.seed, Chance.START), world.table.num_players)
+    return below(mix(world.seed, Chance.START), world.board.num_players)
 
 
 @kernel
 def deal(world: WolfWorld) -> None:
     """Deal a round's cards, from streams that nothing in earlier rounds has touched."""
-    table, pile, size = world.table, world.pile, 0
+    board, pile, size = world.board, world.pile, 0
     for card in range(CARDS):
-        for _ in range(DECKS[table.summary.advanced, table.num_seats, card]):
+        for _ in range(DECKS[board.summary.advanced, board.num_seats, card]):
             pile[size] = card
             size += 1
     _shuffle_pile(world, Chance.CARDS, size)
-    for seat in range(table.num_seats):
+    for seat in range(board.num_seats):
         world.minds[seat].cards[0] = min(pile[2 * seat], pile[2 * seat + 1])
         world.minds[seat].cards[1] = max(pile[2 * seat], pile[2 * seat + 1])
     size = 0
@@ -38,7 +38,7 @@ def deal(world: WolfWorld) -> None:
             pile[size] = question
             size += 1
     _shuffle_pile(world, Chance.QUESTIONS, size)
-    for seat in range(table.num_players):
+    for seat in range(board.num_players):
         world.minds[seat].questions[:] = 0
         for place in range(QUESTIONS_EACH):
             world.minds[seat].questions[pile[QUESTIONS_EACH * seat + place]] += 1
@@ -46,39 +46,39 @@ def deal(world: WolfWorld) -> None:
 
 @kernel
 def _shuffle_pile(world: WolfWorld, purpose: int, size: int) -> None:
-    world.dice.key = mix(mix(world.seed, purpose), world.table.summary.round_number)
+    world.dice.key = mix(mix(world.seed, purpose), world.board.summary.round_number)
     shuffle(world.dice, world.pile, 0, size)
 
 
 @kernel
 def begin_round(world: WolfWorld, starter: Seat) -> None:
     """Clear the last round away, once the new cards are dealt."""
-    table = world.table
-    table.start = table.turn = starter
-    table.summary.closing = 0
-    table.summary.declarations_left = 2 if table.num_players <= 5 else 3
-    table.spent_questions[:] = 0
-    tell(world, EVERYONE, Happening.ROUND, starter, NOBODY, 0, table.summary.round_number)
-    for seat in range(table.num_seats):
+    board = world.board
+    board.start = board.turn = starter
+    board.summary.closing = 0
+    board.summary.declarations_left = 2 if board.num_players <= 5 else 3
+    board.spent_questions[:] = 0
+    tell(world, EVERYONE, Happening.ROUND, starter, NOBODY, 0, board.summary.round_number)
+    for seat in range(board.num_seats):
         _clear_seat(world, seat)
-    for seat in range(table.num_players):
+    for seat in range(board.num_players):
         _announce_standing(world, seat)
-    for seat in range(table.num_players):
+    for seat in range(board.num_players):
         _show_hand(world, seat)
     ask(world, starter, Decision.TURN)
 
 
 @kernel
 def _clear_seat(world: WolfWorld, seat: Seat) -> None:
-    table, mind = world.table, world.minds[seat]
-    player = table.players[seat]
-    player.is_dummy = seat >= table.num_players
-    player.started = seat == table.start
+    board, mind = world.board, world.minds[seat]
+    player = board.players[seat]
+    player.is_dummy = seat >= board.num_players
+    player.started = seat == board.start
     player.turns = player.declared = player.declared_last = player.questions_left = 0
     player.said_yes[:] = 0
     player.said_no[:] = 0
-    for other in range(table.num_seats):
-        clear_record(table.marks[seat, other])
+    for other in range(board.num_seats):
+        clear_record(board.marks[seat, other])
         mind.seen[other, :] = 0
     mind.identity = identity_of(mind.cards[0], mind.cards[1])
     mind.guess[:] = NOT_NAMED
@@ -86,7 +86,7 @@ def _clear_seat(world: WolfWorld, seat: Seat) -> None:
 
 @kernel
 def _announce_standing(world: WolfWorld, seat: Seat) -> None:
-    player = world.table.players[seat]
+    player = world.board.players[seat]
     player.score = min(world.tally.points[seat], MAX_SCORE)
     if player.score or player.mistakes:
         tell(world, EVERYONE, Happening.STANDING, seat, NOBODY, player.mistakes, player.score)
@@ -100,5 +100,5 @@ def _show_hand(world: WolfWorld, seat: Seat) -> None:
     tell(world, only(seat), Happening.DEALT, seat, NOBODY, mind.cards[0], mind.cards[1])
     for question in range(QUESTIONS):
         for _ in range(mind.questions[question]):
-            world.table.players[seat].questions_left += 1
+            world.board.players[seat].questions_left += 1
             whisper(world, Happening.DEALT_QUESTION, seat, NOBODY, question)

@@ -14,7 +14,7 @@ from wolf_env.state import (
     Chance,
     Decision,
     Happening,
-    WolfTable,
+    WolfBoard,
     WolfWorld,
 )
 
@@ -38,7 +38,7 @@ def apply(world: WolfWorld, seat: Seat, decision: int, action: int) -> None:
 @inlined_kernel
 def _apply_aimed(world: WolfWorld, seat: Seat, decision: int, action: int) -> None:
     kind, question, places = read_aimed(action)
-    target = seat_after(seat, places, world.table.num_seats)
+    target = seat_after(seat, places, world.board.num_seats)
     if kind == Aimed.LOOK:
         look(world, seat, target)
     elif kind == Aimed.NAME:
@@ -51,42 +51,42 @@ def _apply_aimed(world: WolfWorld, seat: Seat, decision: int, action: int) -> No
 
 @kernel
 def look(world: WolfWorld, looker: Seat, target: Seat) -> None:
-    table, mind = world.table, world.minds[looker]
-    turn = int(table.summary.round_number) * MAX_LAPS + int(table.players[looker].turns)
+    board, mind = world.board, world.minds[looker]
+    turn = int(board.summary.round_number) * MAX_LAPS + int(board.players[looker].turns)
     key = mix(mix(world.seed, Chance.LOOKS), turn * MAX_SEATS + looker)
     card = world.minds[target].cards[below(key, 2)]
-    token = clue_token(card, table.summary.advanced, mind.identity == Character.SHEPHERD)
+    token = clue_token(card, board.summary.advanced, mind.identity == Character.SHEPHERD)
     mind.seen[target, card] += 1
-    table.marks[looker, target].tokens[token] += 1
-    table.players[looker].turns += 1
+    board.marks[looker, target].tokens[token] += 1
+    board.players[looker].turns += 1
     announce(world, Happening.LOOK, looker, target, token)
     whisper(world, Happening.SAW, looker, target, card)
 
 
 @kernel
 def ask_question(world: WolfWorld, asker: Seat, target: Seat, question: int) -> None:
-    table, cards = world.table, world.minds[target].cards
+    board, cards = world.board, world.minds[target].cards
     yes = answer(question, cards[0], cards[1])
     if yes:
-        table.players[target].said_yes[question] = 1
+        board.players[target].said_yes[question] = 1
     else:
-        table.players[target].said_no[question] = 1
+        board.players[target].said_no[question] = 1
     world.minds[asker].questions[question] -= 1
-    table.spent_questions[question] += 1
-    table.marks[asker, target].asked += 1
-    table.players[asker].questions_left -= 1
-    table.players[asker].turns += 1
+    board.spent_questions[question] += 1
+    board.marks[asker, target].asked += 1
+    board.players[asker].questions_left -= 1
+    board.players[asker].turns += 1
     tell(world, EVERYONE, Happening.ASK, asker, target, question, int(yes))
 
 
 @kernel
 def declare(world: WolfWorld, seat: Seat) -> None:
-    table = world.table
-    for other in range(table.num_players):
-        table.players[other].declared_last = other == seat
-    table.players[seat].declared = 1
-    table.players[seat].turns += 1
-    table.summary.declarations_left -= 1
+    board = world.board
+    for other in range(board.num_players):
+        board.players[other].declared_last = other == seat
+    board.players[seat].declared = 1
+    board.players[seat].turns += 1
+    board.summary.declarations_left -= 1
     announce(world, Happening.DECLARE, seat, NOBODY, 0)
     ask(world, seat, Decision.FIRST_NAME)
 
@@ -108,36 +108,36 @@ def abstain(world: WolfWorld, seat: Seat) -> None:
 
 
 @kernel
-def round_is_over(table: WolfTable) -> bool:
+def round_is_over(board: WolfBoard) -> bool:
     anyone_declared, all_barred, all_out_of_turns = False, True, True
-    for seat in range(table.num_players):
-        player = table.players[seat]
+    for seat in range(board.num_players):
+        player = board.players[seat]
         if player.declared:
             anyone_declared = True
         else:
             all_barred &= player.barred == 1
-            all_out_of_turns &= player.turns >= table.summary.max_laps
-    enough_declared = table.summary.declarations_left == 0
+            all_out_of_turns &= player.turns >= board.summary.max_laps
+    enough_declared = board.summary.declarations_left == 0
     return enough_declared or (anyone_declared and all_barred) or all_out_of_turns
 
 
 @kernel
 def move_on(world: WolfWorld, seat: Seat) -> None:
     """After a whole turn or guess: the next turn, the next final guess, or the scoring."""
-    table = world.table
-    if not table.summary.closing and not round_is_over(table):
-        table.turn = seat_after(seat, 1, table.num_players)
-        while table.players[table.turn].declared:
-            table.turn = seat_after(table.turn, 1, table.num_players)
-        ask(world, table.turn, Decision.TURN)
+    board = world.board
+    if not board.summary.closing and not round_is_over(board):
+        board.turn = seat_after(seat, 1, board.num_players)
+        while board.players[board.turn].declared:
+            board.turn = seat_after(board.turn, 1, board.num_players)
+        ask(world, board.turn, Decision.TURN)
         return
     first = seat + 1
-    if not table.summary.closing:
-        table.summary.closing, first = 1, 0
+    if not board.summary.closing:
+        board.summary.closing, first = 1, 0
         announce(world, Happening.FINAL_GUESSES, NOBODY, NOBODY, 0)
-    for guesser in range(first, table.num_players):
-        if not table.players[guesser].declared:
-            table.turn = guesser
+    for guesser in range(first, board.num_players):
+        if not board.players[guesser].declared:
+            board.turn = guesser
             ask(world, guesser, Decision.FIRST_NAME)
             return
     finish_round(world)

@@ -60,7 +60,7 @@ class Bayes(Heuristic):
         cat_on_witch=0.3,
     )
 
-    def read_table(self, views: Views) -> Floats:
+    def read_seats(self, views: Views) -> Floats:
         seats = self.game.num_seats
         readings = np.empty((len(views), seats, READINGS))
         readings[..., : Reading.ENEMY] = observer_first(views.beliefs(), views.seats)
@@ -70,4 +70,4 @@ class Bayes(Heuristic):
 
     def beliefs(self, views: Views) -> Floats:
         self.check_views(views)
-        return absolute_order(self.read_table(views)[..., : Reading.ENEMY], views.seats)
+        return absolute_order(self.read_seats(views)[..., : Reading.ENEMY], views.seats)

@@ -2,7 +2,7 @@
 
 import math
 
-from crywolf_baselines.salem.table import done, player_at
+from crywolf_baselines.salem.lookups import done, player_at
 from crywolf_baselines.salem.traits import Reading
 from crywolf_core.jit.compiler import Code, kernel
 from crywolf_core.jit.records import Bytes, Floats
@@ -37,7 +37,7 @@ MAX_LOG_ODDS = 4.0  # no behaviour is proof
 
 @kernel
 def revise_each(observations: Bytes, weights: Floats, readings: Floats, tells: Floats) -> None:
-    """Revise rules-only beliefs in place. `tells` is room for `[row, TELLS + 2]` numbers."""
+    """Revise rules-only beliefs in place. `tells` is room for `[seat, TELLS + 2]` numbers."""
     for index in range(len(readings)):
         if not table_part(observations[index]).is_witch:  # a witch has met the others
             revise(observations[index], weights, readings[index], tells)
@@ -47,36 +47,36 @@ def revise_each(observations: Bytes, weights: Floats, readings: Floats, tells: F
 def revise(observation: Bytes, weights: Floats, reading: Floats, tells: Floats) -> None:
     prior, odds = tells[:, TELLS], tells[:, TELLS + 1]
     witch, holder = reading[:, Reading.WITCH], reading[:, Reading.HOLDER]
-    for row in range(len(reading)):
-        prior[row] = witch[row]
+    for seat in range(len(reading)):
+        prior[seat] = witch[seat]
     for _ in range(PASSES):
         count_tells(observation, witch, tells)
-        for row in range(len(reading)):
+        for seat in range(len(reading)):
             log_odds = 0.0
             for tell in range(TELLS):
-                log_odds += weights[tell] * tells[row, tell]
-            odds[row] = math.exp(min(max(log_odds, -MAX_LOG_ODDS), MAX_LOG_ODDS))
-            witch[row] = prior[row]
+                log_odds += weights[tell] * tells[seat, tell]
+            odds[seat] = math.exp(min(max(log_odds, -MAX_LOG_ODDS), MAX_LOG_ODDS))
+            witch[seat] = prior[seat]
         _reweigh(witch, odds)
     _reweigh(holder, odds)
-    for row in range(len(reading)):
-        witch[row] = max(witch[row], holder[row])
+    for seat in range(len(reading)):
+        witch[seat] = max(witch[seat], holder[seat])
 
 
 @kernel
 def count_tells(observation: Bytes, witch: Floats, tells: Floats) -> None:
-    """Fill in `[row, Tell]`, each as a departure from the mean of the living."""
+    """Fill in `[seat, Tell]`, each as a departure from the mean of the living."""
     seats, typical = len(witch), 0.0
-    for row in range(seats):
-        typical += witch[row] / seats
+    for seat in range(seats):
+        typical += witch[seat] / seats
         for tell in range(TELLS):
-            tells[row, tell] = 0
+            tells[seat, tell] = 0
     for actor in range(seats):
         for target in range(seats):
             if actor != target:
                 _count_deeds(observation, witch, typical, actor, target, tells)
-    for row in range(seats):
-        player, own = player_at(observation, row), tells[row]
+    for seat in range(seats):
+        player, own = player_at(observation, seat), tells[seat]
         own[Tell.HAND] = math.sqrt(player.hand_size)
         own[Tell.DRAWS] = player.draws
         own[Tell.ACCUSING] = math.sqrt(own[Tell.ACCUSING])
@@ -115,12 +115,12 @@ def _centre_running_counts(observation: Bytes, tells: Floats) -> None:
     """These grow as the game goes on, so those of the dead are not comparable, and count 0."""
     for tell in (Tell.HAND, Tell.DRAWS, Tell.ACCUSING, Tell.CONFESSIONS):
         total, living = 0.0, 0
-        for row in range(len(tells)):
-            if player_at(observation, row).alive:
-                total, living = total + tells[row, tell], living + 1
-        for row in range(len(tells)):
-            alive = player_at(observation, row).alive
-            tells[row, tell] = tells[row, tell] - total / living if alive else 0.0
+        for seat in range(len(tells)):
+            if player_at(observation, seat).alive:
+                total, living = total + tells[seat, tell], living + 1
+        for seat in range(len(tells)):
+            alive = player_at(observation, seat).alive
+            tells[seat, tell] = tells[seat, tell] - total / living if alive else 0.0
 
 
 @kernel
@@ -128,11 +128,11 @@ def _spread_by_conspiracies(observation: Bytes, tells: Floats) -> None:
     """A seat may have taken a Witch card from its left neighbour. The observer is known."""
     share = CONTAGION * min(int(table_part(observation).summary.conspiracies), 3)
     right = 0
-    for row in range(1, len(tells)):
-        if player_at(observation, row).alive:
+    for seat in range(1, len(tells)):
+        if player_at(observation, seat).alive:
             for tell in range(TELLS):
-                tells[right, tell] += share * (tells[row, tell] - tells[right, tell])
-            right = row
+                tells[right, tell] += share * (tells[seat, tell] - tells[right, tell])
+            right = seat
 
 
 @kernel
@@ -143,12 +143,12 @@ def _reweigh(chances: Floats, odds: Floats) -> None:
         wanted += chance
     for _ in range(4):  # Newton's method, on the factor's logarithm
         total = slope = 0.0
-        for row in range(len(chances)):
-            revised = _with_odds(chances[row], scale * odds[row])
+        for seat in range(len(chances)):
+            revised = _with_odds(chances[seat], scale * odds[seat])
             total, slope = total + revised, slope + revised * (1 - revised)
         scale *= math.exp(min(max((wanted - total) / max(slope, 1e-9), -1.5), 1.5))
-    for row in range(len(chances)):
-        chances[row] = _with_odds(chances[row], scale * odds[row])
+    for seat in range(len(chances)):
+        chances[seat] = _with_odds(chances[seat], scale * odds[seat])
 
 
 @kernel

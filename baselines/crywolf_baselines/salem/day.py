@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from crywolf_baselines.salem.table import (
-    NO_ROW,
+from crywolf_baselines.salem.lookups import (
+    NO_SEAT,
     acts_as,
-    extreme_row,
+    extreme_seat,
     own_side,
     player_at,
     points_to_trial,
@@ -44,12 +44,12 @@ def take_turn(
         return statement(observation, key, traits, reading)
     if mask[Plain.DRAW] and luck(key, Luck.IDLE) < traits.idling[side]:
         return Plain.DRAW
-    target = best_target(observation, traits, reading, NO_ROW)
+    target = best_target(observation, traits, reading, NO_SEAT)
     trick, tricks = _best_trick(observation, mask, traits, reading)
     points = _points_in_hand(observation)
-    tries = target != NO_ROW and points >= points_to_trial(observation, target)
+    tries = target != NO_SEAT and points >= points_to_trial(observation, target)
     if not summary.has_played:
-        strength = traits.trick_worth[side] * tricks + (points if target != NO_ROW else 0)
+        strength = traits.trick_worth[side] * tricks + (points if target != NO_SEAT else 0)
         strength += traits.blending[side] * _extra_draws(observation, len(reading))
         if _black_card_is_near(observation, len(reading)):
             strength += traits.hurry[side]
@@ -61,11 +61,11 @@ def take_turn(
             return _gather(observation, mask)
         if side == Side.WITCHES and luck(key, Luck.BLUFF) < traits.distancing:
             ally = _safe_ally(observation, mask, reading)
-            if ally != NO_ROW:
+            if ally != NO_SEAT:
                 return aimed_at(ally, Aimed.PLAY + Card.ACCUSATION)
     if trick != NO_ACTION:
         return trick
-    if target != NO_ROW and points:
+    if target != NO_SEAT and points:
         if tries or not summary.has_played or luck(key, Luck.HABIT) < traits.leftovers[side]:
             return _accuse(observation, mask, target)
     return Plain.END if summary.has_played else _gather(observation, mask)
@@ -76,8 +76,8 @@ def statement(observation: Bytes, key: int, traits: SalemTraits, reading: Floats
     """What it believes, or with the chance `lying` the opposite."""
     side, topic = own_side(observation), luck(key, Luck.TOPIC)
     lies = luck(key, Luck.LIE) < traits.lying[side]
-    guiltiest = extreme_row(observation, reading, Reading.WITCH, 1, NO_ROW)
-    cleanest = extreme_row(observation, reading, Reading.WITCH, -1, NO_ROW)
+    guiltiest = extreme_seat(observation, reading, Reading.WITCH, 1, NO_SEAT)
+    cleanest = extreme_seat(observation, reading, Reading.WITCH, -1, NO_SEAT)
     is_constable = table_part(observation).tryals[Tryal.CONSTABLE] > 0
     if topic < 0.1 and player_at(observation, 0).alive and is_constable != lies:
         return aimed_at(0, Aimed.SAY + Statement.CONSTABLE)
@@ -85,9 +85,11 @@ def statement(observation: Bytes, key: int, traits: SalemTraits, reading: Floats
         if lies and topic > 0.7 and reading[guiltiest, Reading.WITCH] > 0.99:
             return aimed_at(guiltiest, Aimed.SAY + Statement.TRUST)
         # Of a townsperson, so that even an honest witch gives no witch away.
-        prey = extreme_row(observation, reading, Reading.PRIZE, 1, NO_ROW)
-        row = prey if reading[prey, Reading.WITCH] <= reading[cleanest, Reading.WITCH] else cleanest
-        return aimed_at(row, Aimed.SAY + (Statement.SUSPECT if lies else Statement.TRUST))
+        prey = extreme_seat(observation, reading, Reading.PRIZE, 1, NO_SEAT)
+        seat = (
+            prey if reading[prey, Reading.WITCH] <= reading[cleanest, Reading.WITCH] else cleanest
+        )
+        return aimed_at(seat, Aimed.SAY + (Statement.SUSPECT if lies else Statement.TRUST))
     if topic < 0.7:
         return aimed_at(cleanest if lies else guiltiest, Aimed.SAY + Statement.SUSPECT)
     return aimed_at(guiltiest if lies else cleanest, Aimed.SAY + Statement.TRUST)
@@ -95,16 +97,16 @@ def statement(observation: Bytes, key: int, traits: SalemTraits, reading: Floats
 
 @kernel
 def best_target(observation: Bytes, traits: SalemTraits, reading: Floats, but: int) -> int:
-    """The row most worth accusing, given the points that others have already put there."""
-    following, best, most = traits.following[own_side(observation)], NO_ROW, 0.0
-    for row in range(1, len(reading)):
-        player = player_at(observation, row)
-        if player.alive and row != but and not player.front[Card.PIETY]:
-            worth = reading[row, Reading.PRIZE] / (
-                1 + following * points_to_trial(observation, row)
+    """The seat most worth accusing, given the points that others have already put there."""
+    following, best, most = traits.following[own_side(observation)], NO_SEAT, 0.0
+    for seat in range(1, len(reading)):
+        player = player_at(observation, seat)
+        if player.alive and seat != but and not player.front[Card.PIETY]:
+            worth = reading[seat, Reading.PRIZE] / (
+                1 + following * points_to_trial(observation, seat)
             )
             if worth > most:
-                best, most = row, worth
+                best, most = seat, worth
     return best
 
 
@@ -128,8 +130,8 @@ def _points_in_hand(observation: Bytes) -> int:
 def _extra_draws(observation: Bytes, seats: int) -> float:
     """How many more turns the observer has spent drawing than the others have: a witch's tell."""
     draws = others = 0
-    for row in range(1, seats):
-        player = player_at(observation, row)
+    for seat in range(1, seats):
+        player = player_at(observation, seat)
         if player.alive:
             draws, others = draws + int(player.draws), others + 1
     return int(player_at(observation, 0).draws) - draws / others
@@ -156,29 +158,32 @@ def _gather(observation: Bytes, mask: Mask) -> int:
 
 @kernel
 def _safe_ally(observation: Bytes, mask: Mask, reading: Floats) -> int:
-    for row in range(1, len(reading)):
-        if reading[row, Reading.WITCH] > 0.99 and mask[aimed_at(row, Aimed.PLAY + Card.ACCUSATION)]:
-            if points_to_trial(observation, row) >= SAFE_MARGIN:
-                return row
-    return NO_ROW
+    for seat in range(1, len(reading)):
+        if (
+            reading[seat, Reading.WITCH] > 0.99
+            and mask[aimed_at(seat, Aimed.PLAY + Card.ACCUSATION)]
+        ):
+            if points_to_trial(observation, seat) >= SAFE_MARGIN:
+                return seat
+    return NO_SEAT
 
 
 @kernel
-def _accuse(observation: Bytes, mask: Mask, row: int) -> int:
+def _accuse(observation: Bytes, mask: Mask, seat: int) -> int:
     """The red card that wastes the fewest points."""
-    hand, needed = seat_part(observation, 0).hand, points_to_trial(observation, row)
+    hand, needed = seat_part(observation, 0).hand, points_to_trial(observation, seat)
     evidence = POINTS[Card.EVIDENCE]
-    if acts_as(player_at(observation, row), Character.COTTON_MATHER):
+    if acts_as(player_at(observation, seat), Character.COTTON_MATHER):
         evidence = 1
     small = int(hand[Card.ACCUSATION]) + evidence * int(hand[Card.EVIDENCE])
     if needed >= POINTS[Card.WITNESS] - 1 or small < needed:
-        if mask[aimed_at(row, Aimed.ALIBI_AS_WITNESS)]:
-            return aimed_at(row, Aimed.ALIBI_AS_WITNESS)
+        if mask[aimed_at(seat, Aimed.ALIBI_AS_WITNESS)]:
+            return aimed_at(seat, Aimed.ALIBI_AS_WITNESS)
         if hand[Card.WITNESS]:
-            return aimed_at(row, Aimed.PLAY + Card.WITNESS)
+            return aimed_at(seat, Aimed.PLAY + Card.WITNESS)
     fits = 1 < evidence <= needed or hand[Card.ACCUSATION] < needed
     card = Card.EVIDENCE if hand[Card.EVIDENCE] and fits else Card.ACCUSATION
-    return aimed_at(row, Aimed.PLAY + card)
+    return aimed_at(seat, Aimed.PLAY + card)
 
 
 @kernel
@@ -190,23 +195,23 @@ def _best_trick(
     for card in TRICKS:
         if hand[card] and not (card == Card.ALIBI and _plays_alibis_as_witnesses(observation)):
             has_use = False
-            for row in range(1, len(reading)):
-                if mask[aimed_at(row, Aimed.PLAY + card)]:
-                    worth = _trick_worth(observation, traits, reading, card, row)
+            for seat in range(1, len(reading)):
+                if mask[aimed_at(seat, Aimed.PLAY + card)]:
+                    worth = _trick_worth(observation, traits, reading, card, seat)
                     has_use |= worth > 0
                     if worth > most:
-                        best, most = aimed_at(row, Aimed.PLAY + card), worth
+                        best, most = aimed_at(seat, Aimed.PLAY + card), worth
             useful += int(has_use)
     return best, useful
 
 
 @kernel
 def _trick_worth(
-    observation: Bytes, traits: SalemTraits, reading: Floats, card: int, row: int
+    observation: Bytes, traits: SalemTraits, reading: Floats, card: int, seat: int
 ) -> float:
-    """Above 0 if the card is worth playing on that row."""
-    side, player = own_side(observation), player_at(observation, row)
-    enemy, holder = float(reading[row, Reading.ENEMY]), float(reading[row, Reading.HOLDER])
+    """Above 0 if the card is worth playing on that seat."""
+    side, player = own_side(observation), player_at(observation, seat)
+    enemy, holder = float(reading[seat, Reading.ENEMY]), float(reading[seat, Reading.HOLDER])
     harm = enemy if enemy >= traits.harm_at[side] else 0.0
     dearness = 1 + holder if side == Side.WITCHES else 1.0
     aid = (1 - enemy) * dearness if enemy < traits.help_at[side] else 0.0
@@ -217,7 +222,9 @@ def _trick_worth(
         immune = player.front[Card.MATCHMAKER] or acts_as(player, Character.MARY_WARREN)
         return 0.0 if immune else harm
     if card == Card.BLACK_CAT:
-        return 0.0 if acts_as(player, Character.MARY_WARREN) else float(reading[row, Reading.PRIZE])
+        return (
+            0.0 if acts_as(player, Character.MARY_WARREN) else float(reading[seat, Reading.PRIZE])
+        )
     if card == Card.ARSON or card == Card.ROBBERY:
         return 0.0 if acts_as(player, Character.SARAH_GOOD) else harm * (int(player.hand_size) - 1)
     if card == Card.ALIBI:
@@ -227,7 +234,7 @@ def _trick_worth(
     if card == Card.SCAPEGOAT:
         if player.front[Card.PIETY]:
             return harm * (player.points < SAFE_MARGIN)
-        has_goat = best_target(observation, traits, reading, row) != NO_ROW
+        has_goat = best_target(observation, traits, reading, seat) != NO_SEAT
         return aid * has_goat * (int(player.points) + 3 * int(player.front[Card.BLACK_CAT]) - 2)
     if card == Card.PIETY or card == Card.ASYLUM:
         return aid

@@ -20,20 +20,20 @@ class Heuristic(ScriptedBot):
 
     def act_batch(self, views: Views) -> Ints:
         self.check_views(views)
-        actions, readings = np.empty(len(views), np.int64), self.read_table(views)
+        actions, readings = np.empty(len(views), np.int64), self.read_seats(views)
         keys = self.random_keys(views)
         choose_each(views.observations, views.action_masks, keys, self.traits[0], readings, actions)
         return actions
 
-    def read_table(self, views: Views) -> Floats:
-        """`[view, row, Reading]`, with the beliefs on which it acts filled in."""
+    def read_seats(self, views: Views) -> Floats:
+        """`[view, seat, Reading]`, with the beliefs on which it acts filled in."""
         readings = np.empty((len(views), self.game.num_seats, READINGS))
         write_hunches(views.observations, readings)
         return readings
 
     def as_kernel(self) -> BotKernel | None:
         bot = BotKernel(_decide, self.traits, (self.game.num_seats, READINGS))
-        return bot if self._plays_as(Heuristic, "read_table") else None
+        return bot if self._plays_as(Heuristic, "read_seats") else None
 
 
 @kernel

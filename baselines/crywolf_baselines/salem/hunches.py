@@ -1,6 +1,6 @@
 """Beliefs about Salem by rules of thumb, with no posterior."""
 
-from crywolf_baselines.salem.table import player_at, wrongs
+from crywolf_baselines.salem.lookups import player_at, wrongs
 from crywolf_baselines.salem.traits import Reading
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bytes, Floats
@@ -20,18 +20,18 @@ def write_hunches(observations: Bytes, readings: Floats) -> None:
 def write_hunch(observation: Bytes, reading: Floats) -> None:
     """A witch knows her own. To the town, each face-down card is as likely as any other."""
     table, seats, cards = table_part(observation), len(reading), 0
-    for row in range(1, seats):
-        cards += int(player_at(observation, row).face_down)
+    for seat in range(1, seats):
+        cards += int(player_at(observation, seat).face_down)
     reading[0, Reading.WITCH] = table.is_witch
     reading[0, Reading.HOLDER] = table.tryals[Tryal.WITCH] > 0
     reading[0, Reading.CONSTABLE] = table.tryals[Tryal.CONSTABLE]
-    for row in range(1, seats):
-        part = seat_part(observation, row)
+    for seat in range(1, seats):
+        part = seat_part(observation, seat)
         if table.is_witch:
             witch = holder = float(part.known_witch)
         else:
             holder = int(table.summary.witch_cards) * int(part.player.face_down) / max(cards, 1)
-            holder = min(holder * (1 + SUSPICION_A_POINT * wrongs(observation, seats, row)), 0.9)
+            holder = min(holder * (1 + SUSPICION_A_POINT * wrongs(observation, seats, seat)), 0.9)
             witch = holder
-        reading[row, Reading.WITCH], reading[row, Reading.HOLDER] = witch, holder
-        reading[row, Reading.CONSTABLE] = part.was_given[Tryal.CONSTABLE] * 0.5
+        reading[seat, Reading.WITCH], reading[seat, Reading.HOLDER] = witch, holder
+        reading[seat, Reading.CONSTABLE] = part.was_given[Tryal.CONSTABLE] * 0.5

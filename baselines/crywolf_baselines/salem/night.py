@@ -1,6 +1,6 @@
 """A bot's choices at dawn and at night in Salem."""
 
-from crywolf_baselines.salem.table import NO_ROW, acts_as, own_side, player_at, wrongs
+from crywolf_baselines.salem.lookups import NO_SEAT, acts_as, own_side, player_at, wrongs
 from crywolf_baselines.salem.traits import Luck, Reading, SalemTraits
 from crywolf_baselines.scripted import luck
 from crywolf_core.jit.compiler import kernel
@@ -17,36 +17,36 @@ RULED_OUT = 100.0  # outweighs every wish
 def point(observation: Bytes, key: int, traits: SalemTraits, reading: Floats) -> int:
     seats, at_dawn = len(reading), table_part(observation).phase[Phase.DAWN]
     bluffs = at_dawn and luck(key, Luck.BLUFF) < traits.cat_on_witch
-    best, most = NO_ROW, 0.0
-    for row in range(seats):
-        player = player_at(observation, row)
+    best, most = NO_SEAT, 0.0
+    for seat in range(seats):
+        player = player_at(observation, seat)
         if not player.alive:
             continue
-        is_witch = reading[row, Reading.WITCH] > 0.5
-        wish = luck(key, Luck.ROW + row) - RULED_OUT * (is_witch != bluffs)
+        is_witch = reading[seat, Reading.WITCH] > 0.5
+        wish = luck(key, Luck.SEAT + seat) - RULED_OUT * (is_witch != bluffs)
         if at_dawn:
             wish += (1 if bluffs else -1) * int(acts_as(player, Character.MARY_WARREN))
         else:
-            wish += _wish_to_kill(observation, traits, reading, row)
-        if best == NO_ROW or wish > most:
-            best, most = row, wish
+            wish += _wish_to_kill(observation, traits, reading, seat)
+        if best == NO_SEAT or wish > most:
+            best, most = seat, wish
     return aimed_at(best, Aimed.POINT)
 
 
 @kernel
-def _wish_to_kill(observation: Bytes, traits: SalemTraits, reading: Floats, row: int) -> float:
-    seats, player = len(reading), player_at(observation, row)
-    wish = 2 * float(reading[row, Reading.CONSTABLE])
+def _wish_to_kill(observation: Bytes, traits: SalemTraits, reading: Floats, seat: int) -> float:
+    seats, player = len(reading), player_at(observation, seat)
+    wish = 2 * float(reading[seat, Reading.CONSTABLE])
     wish += traits.kill_weak / int(player.face_down) + traits.kill_rich * int(player.hand_size) / 5
     wish -= traits.kill_proud * int(player.confessed)
-    wish += traits.grudge * wrongs(observation, seats, row)
+    wish += traits.grudge * wrongs(observation, seats, seat)
     if player.front[Card.ASYLUM]:
         wish -= RULED_OUT / 4
     if acts_as(player, Character.WILLIAM_PHIPS) and player.uses_left:
         wish -= 2
     for other in range(seats):
         partner = player_at(observation, other)
-        if other != row and player.front[Card.MATCHMAKER] and partner.front[Card.MATCHMAKER]:
+        if other != seat and player.front[Card.MATCHMAKER] and partner.front[Card.MATCHMAKER]:
             if not acts_as(partner, Character.MARY_WARREN):
                 wish += 3 - RULED_OUT / 2 * reading[other, Reading.WITCH]
     return wish
@@ -55,24 +55,24 @@ def _wish_to_kill(observation: Bytes, traits: SalemTraits, reading: Floats, row:
 @kernel
 def protect(observation: Bytes, key: int, reading: Floats) -> int:
     """The town guards whom it trusts; a witch keeps the gavel from the town."""
-    best, most = NO_ROW, 0.0
-    for row in range(1, len(reading)):
-        player = player_at(observation, row)
+    best, most = NO_SEAT, 0.0
+    for seat in range(1, len(reading)):
+        player = player_at(observation, seat)
         if player.alive:
-            wish = 0.2 * luck(key, Luck.ROW + row) - reading[row, Reading.ENEMY]
+            wish = 0.2 * luck(key, Luck.SEAT + seat) - reading[seat, Reading.ENEMY]
             if own_side(observation) == Side.TOWN:
                 wish += 0.2 / int(player.face_down) - int(player.front[Card.ASYLUM])
             else:
-                wish -= _is_pointed_at(observation, len(reading), row)
-            if best == NO_ROW or wish > most:
-                best, most = row, wish
+                wish -= _is_pointed_at(observation, len(reading), seat)
+            if best == NO_SEAT or wish > most:
+                best, most = seat, wish
     return aimed_at(best, Aimed.PROTECT)
 
 
 @kernel
-def _is_pointed_at(observation: Bytes, seats: int, row: int) -> bool:
+def _is_pointed_at(observation: Bytes, seats: int, seat: int) -> bool:
     for witch in range(seats):
-        if pair_part(observation, seats, witch, row).pointed:
+        if pair_part(observation, seats, witch, seat).pointed:
             return True
     return False
 
@@ -89,8 +89,8 @@ def confess(observation: Bytes, mask: Mask, key: int, traits: SalemTraits, readi
     if own.face_down == 1 or not mask[confession]:
         return Plain.PASS
     town = 0.0
-    for row in range(len(reading)):
-        town += int(player_at(observation, row).alive) * (1 - reading[row, Reading.WITCH])
+    for seat in range(len(reading)):
+        town += int(player_at(observation, seat).alive) * (1 - reading[seat, Reading.WITCH])
     chance = traits.confessing[side] + traits.confess_slope[side] * (int(own.face_down) - 4)
     chance += traits.fear[side] * (1 / max(town, 1.0) - 0.25)
     return confession if luck(key, Luck.HABIT) < chance else Plain.PASS

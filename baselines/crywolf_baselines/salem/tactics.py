@@ -3,8 +3,8 @@
 import numpy as np
 
 from crywolf_baselines.salem.day import NO_ACTION, best_target, statement, take_turn
+from crywolf_baselines.salem.lookups import NO_SEAT, extreme_seat, own_side, player_at, size_up
 from crywolf_baselines.salem.night import confess, point, protect
-from crywolf_baselines.salem.table import NO_ROW, extreme_row, own_side, player_at, size_up
 from crywolf_baselines.salem.traits import Luck, Reading, SalemTraits
 from crywolf_baselines.scripted import luck
 from crywolf_core.engine.chance import random_legal_action
@@ -48,7 +48,7 @@ def choose_each(
     readings: Floats,
     actions: Ints,
 ) -> None:
-    """`readings` is `[view, row, Reading]`, with the beliefs filled in."""
+    """`readings` is `[view, seat, Reading]`, with the beliefs filled in."""
     for index in range(len(keys)):
         observation, mask, key = observations[index], masks[index], keys[index]
         actions[index] = choose(observation, mask, key, traits, readings[index])
@@ -107,10 +107,10 @@ def _first_legal(mask: Mask, kind: int, choices: Ints) -> int:
 
 @kernel
 def _pending_target(observation: Bytes, seats: int) -> int:
-    for row in range(seats):
-        if seat_part(observation, row).is_target:
-            return row
-    return NO_ROW
+    for seat in range(seats):
+        if seat_part(observation, seat).is_target:
+            return seat
+    return NO_SEAT
 
 
 @kernel
@@ -118,9 +118,9 @@ def _receiver(observation: Bytes, decision: int, traits: SalemTraits, reading: F
     """A hand or a Piety goes to a friend, and a burden to an enemy."""
     source = _pending_target(observation, len(reading))
     if decision == Decision.ROBBERY_TO or player_at(observation, source).front[Card.PIETY]:
-        return extreme_row(observation, reading, Reading.ENEMY, -1, source)
+        return extreme_seat(observation, reading, Reading.ENEMY, -1, source)
     goat = best_target(observation, traits, reading, source)
-    return goat if goat != NO_ROW else extreme_row(observation, reading, Reading.PRIZE, 1, source)
+    return goat if goat != NO_SEAT else extreme_seat(observation, reading, Reading.PRIZE, 1, source)
 
 
 @kernel

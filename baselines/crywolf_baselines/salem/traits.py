@@ -53,7 +53,7 @@ class Reading(Code):
 
 
 class Luck(Code):
-    """What a decision draws random numbers for. `ROW` is the first of one for each row."""
+    """What a decision draws random numbers for. `SEAT` is the first of one for each seat."""
 
     TALK = 0
     LIE = 1
@@ -61,7 +61,7 @@ class Luck(Code):
     BLUFF = 3
     HABIT = 4
     IDLE = 5
-    ROW = 6
+    SEAT = 6
 
 
 READINGS = len(Reading)

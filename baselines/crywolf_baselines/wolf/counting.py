@@ -3,7 +3,7 @@
 import numpy as np
 
 from crywolf_baselines.scripted import luck, trait
-from crywolf_baselines.wolf.table import NOBODY_ROW, first_named, naming, own_identity, probes
+from crywolf_baselines.wolf.lookups import NO_ONE, first_named, naming, own_identity, probes
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bytes, Floats, Ints, Mask, Record
 from wolf_env.actions import Aimed, Plain, aimed_at
@@ -21,7 +21,7 @@ from wolf_env.cards import (
 )
 from wolf_env.observation import marks_part, seat_part, table_part
 
-ASK_LUCK = MAX_SEATS  # the rows have the purposes below it
+ASK_LUCK = MAX_SEATS  # the seats have the purposes below it
 
 # Rough odds, with a column for each identity: sheep, dog, hunter, shepherd, wolf.
 PRIOR = np.array([0.15, 0.2, 0.25, 0.18, 0.22])
@@ -39,7 +39,7 @@ TOKEN_ODDS = np.array(  # by the token that another player left
         (2.0, 0.9, 0.7, 0.5, 0.5),
         (0.1, 2.5, 0.7, 0.5, 0.5),
         (0.01, 0.01, 4.0, 1.0, 0.7),
-        (1.0, 1.0, 1.0, 1.0, 1.0),  # `credulity` stands for this row
+        (1.0, 1.0, 1.0, 1.0, 1.0),  # `credulity` stands for this line
         (0.01, 1.0, 1.2, 2.0, 0.5),
     ]
 )
@@ -81,22 +81,22 @@ def choose_each(
 def decide(
     observation: Bytes, mask: Mask, key: int, traits: CountingTraits, chances: Floats
 ) -> int:
-    """`chances` is room for one number for each row and identity."""
-    for row in range(1, len(chances)):
-        _judge(observation, len(chances), row, traits, chances[row])
+    """`chances` is room for one number for each seat and identity."""
+    for seat in range(1, len(chances)):
+        _judge(observation, len(chances), seat, traits, chances[seat])
     return _choose(observation, mask, key, traits, chances)
 
 
 @kernel
-def _judge(observation: Bytes, seats: int, row: int, traits: CountingTraits, odds: Floats) -> None:
-    part = seat_part(observation, row)
+def _judge(observation: Bytes, seats: int, seat: int, traits: CountingTraits, odds: Floats) -> None:
+    part = seat_part(observation, seat)
     for identity in range(CHARACTERS):
         odds[identity] = PRIOR[identity]
     for card in range(CARDS):
         if part.seen[card]:
             _scale(odds, SEEN_ODDS[CHARACTER_OF[card]])
     for looker in range(1, seats):
-        tokens = marks_part(observation, seats, looker, row).tokens
+        tokens = marks_part(observation, seats, looker, seat).tokens
         for token in range(TOKENS):
             if tokens[token]:
                 _scale(odds, TOKEN_ODDS[token])
@@ -109,7 +109,7 @@ def _judge(observation: Bytes, seats: int, row: int, traits: CountingTraits, odd
             for identity in range(CHARACTERS):
                 odds[identity] *= 1 - YES_CHANCE[question, identity]
     if traits.grudge:
-        odds[Character.WOLF] *= 1 + traits.grudge * probes(observation, seats, row)
+        odds[Character.WOLF] *= 1 + traits.grudge * probes(observation, seats, seat)
     total = 0.0
     for identity in range(CHARACTERS):
         total += odds[identity]
@@ -126,15 +126,15 @@ def _scale(odds: Floats, factors: Floats) -> None:
 @kernel
 def _likeliest(chances: Floats, target: int, but: int) -> tuple[int, float]:
     """The best name for a target, and a rough chance that it is right."""
-    best, most, nobody = NOBODY_ROW, 0.0, 1.0
-    for row in range(1, len(chances)):
-        if row != but:
-            nobody *= 1 - chances[row, target]
-            if chances[row, target] > most:
-                best, most = row, chances[row, target]
+    best, most, nobody = NO_ONE, 0.0, 1.0
+    for seat in range(1, len(chances)):
+        if seat != but:
+            nobody *= 1 - chances[seat, target]
+            if chances[seat, target] > most:
+                best, most = seat, chances[seat, target]
     if target == Character.WOLF:  # there always is one
         return best, most / max(1 - nobody, 1e-9)
-    return (best, most) if most >= nobody else (NOBODY_ROW, nobody)
+    return (best, most) if most >= nobody else (NO_ONE, nobody)
 
 
 @kernel
@@ -147,12 +147,12 @@ def _choose(
     is_turn, is_first_name = decision[0], decision[1]
     if not is_turn and not is_first_name:
         return naming(_likeliest(chances, second, first_named(observation, len(chances)))[0])
-    row, confidence = _likeliest(chances, first, NOBODY_ROW)
+    seat, confidence = _likeliest(chances, first, NO_ONE)
     if second != NO_TARGET:
-        confidence *= _likeliest(chances, second, row)[1]
+        confidence *= _likeliest(chances, second, seat)[1]
     if is_first_name:
         abstains = mask[Plain.ABSTAIN] and confidence < traits.guess_at
-        return Plain.ABSTAIN if abstains else naming(row)
+        return Plain.ABSTAIN if abstains else naming(seat)
     turns = seat_part(observation, 0).player.turns
     if mask[Plain.DECLARE] and confidence >= traits.declare_at - traits.impatience * turns:
         return Plain.DECLARE
@@ -166,19 +166,19 @@ def _probe(
     """Look at, or ask, the seat that it is least sure of."""
     seats, best, most = len(chances), 1, -1.0
     frames = identity == Character.SHEPHERD and luck(key, 0) < traits.framing
-    for row in range(1, seats):
-        interest = 0.1 * luck(key, row)
+    for seat in range(1, seats):
+        interest = 0.1 * luck(key, seat)
         if frames:
-            framed = marks_part(observation, seats, 0, row).tokens[Token.WOLF] > 0
-            interest += 0.0 if framed else 1 - chances[row, Character.WOLF]
+            framed = marks_part(observation, seats, 0, seat).tokens[Token.WOLF] > 0
+            interest += 0.0 if framed else 1 - chances[seat, Character.WOLF]
         else:
             for target in TARGETS[identity]:
                 if target != NO_TARGET:
-                    interest += chances[row, target] * (1 - chances[row, target])
+                    interest += chances[seat, target] * (1 - chances[seat, target])
         if traits.grudge:
-            interest += traits.grudge * probes(observation, seats, row)
+            interest += traits.grudge * probes(observation, seats, seat)
         if interest > most:
-            best, most = row, interest
+            best, most = seat, interest
     if not frames and luck(key, ASK_LUCK) < traits.asking:
         player = seat_part(observation, best).player
         for question in range(QUESTIONS):

@@ -3,8 +3,8 @@
 from crywolf_baselines.wolf.bayes_traits import BayesTraits
 from crywolf_baselines.wolf.guesses import best_guess, best_name, given, name_bounds, total_of
 from crywolf_baselines.wolf.inquiry import best_probe
+from crywolf_baselines.wolf.lookups import first_named, naming, own_identity
 from crywolf_baselines.wolf.race import final_guess_gain, prospects, should_declare
-from crywolf_baselines.wolf.table import first_named, naming, own_identity
 from crywolf_core.jit.compiler import allocating_kernel
 from crywolf_core.jit.records import Bytes, Floats, Ints, Mask
 from wolf_env.actions import Plain
@@ -31,12 +31,12 @@ def choose(observation: Bytes, mask: Mask, key: int, traits: BayesTraits, seats:
         return naming(best_name(observation, if_first_is_right, targets[1], 0.0)[0])
     deals = weigh_deals(observation, weights)
     if is_first_name:
-        row, chance = best_guess(observation, weights, deals)
+        seat, chance = best_guess(observation, weights, deals)
         if mask[Plain.ABSTAIN]:
             outlook = prospects(observation, seats, traits)
             if final_guess_gain(chance + traits.final_boldness, outlook) < 0:
                 return Plain.ABSTAIN
-        return naming(row)
+        return naming(seat)
     if mask[Plain.DECLARE] and _declares(observation, traits, weights, deals):
         return Plain.DECLARE
     return best_probe(observation, mask, key, traits, deals)

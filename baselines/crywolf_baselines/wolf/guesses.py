@@ -6,7 +6,7 @@ Two names are not independent, so the second is weighed among the deals where th
 import numpy as np
 from numpy.typing import ArrayLike
 
-from crywolf_baselines.wolf.table import NOBODY_ROW, own_identity
+from crywolf_baselines.wolf.lookups import NO_ONE, own_identity
 from crywolf_core.inputs.checks import whole_number
 from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.records import Bytes, Floats
@@ -20,13 +20,13 @@ FEWEST_SEATS = int(np.flatnonzero(DECKS[0].any(axis=1))[0])
 def best_guess_chances(observations: ArrayLike, num_seats: int) -> Floats:
     """For each observation, the chance that the best whole guess open to its observer is right."""
     seats = whole_number("num_seats", num_seats, FEWEST_SEATS, MAX_SEATS)
-    rows, size = np.ascontiguousarray(observations), observation_size(seats)
-    if rows.dtype != np.uint8 or rows.ndim != 2 or rows.shape[1] < size:
+    seen, size = np.ascontiguousarray(observations), observation_size(seats)
+    if seen.dtype != np.uint8 or seen.ndim != 2 or seen.shape[1] < size:
         raise ValueError(
-            f"observations must be uint8 of shape (views, {size}), not {rows.dtype} {rows.shape}"
+            f"observations must be uint8 of shape (views, {size}), not {seen.dtype} {seen.shape}"
         )
-    chances = np.empty(len(rows))
-    _write_best_chances(rows if rows.flags.writeable else rows.copy(), seats, chances)
+    chances = np.empty(len(seen))
+    _write_best_chances(seen if seen.flags.writeable else seen.copy(), seats, chances)
     return chances
 
 
@@ -47,20 +47,20 @@ def best_guess(observation: Bytes, weights: Floats, deals: Floats) -> tuple[int,
     identity = own_identity(observation)
     first, second = TARGETS[identity, 0], TARGETS[identity, 1]
     bounds = name_bounds(deals, first)
-    best, most = NOBODY_ROW, 0.0
+    best, most = NO_ONE, 0.0
     for _ in range(len(bounds)):
-        row = _largest(bounds)
-        if bounds[row] <= most:
+        seat = _largest(bounds)
+        if bounds[seat] <= most:
             break
         if second != NO_TARGET:
-            weight = best_name(observation, given(weights, row, first), second, most)[1]
-        elif row == NOBODY_ROW:
-            weight = total_of(weigh_deals(observation, given(weights, row, first)))
+            weight = best_name(observation, given(weights, seat, first), second, most)[1]
+        elif seat == NO_ONE:
+            weight = total_of(weigh_deals(observation, given(weights, seat, first)))
         else:
-            weight = bounds[row]
+            weight = bounds[seat]
         if weight > most:
-            best, most = row, weight
-        bounds[row] = 0
+            best, most = seat, weight
+        bounds[seat] = 0
     return best, most / total_of(deals)
 
 
@@ -68,25 +68,25 @@ def best_guess(observation: Bytes, weights: Floats, deals: Floats) -> tuple[int,
 def best_name(observation: Bytes, weights: Floats, target: int, floor: float) -> tuple[int, float]:
     """The likeliest name for `target` and its weight, exact if that is above `floor`."""
     bounds = name_bounds(weigh_deals(observation, weights), target)
-    nobody_at_most, bounds[NOBODY_ROW] = bounds[NOBODY_ROW], 0
-    row = _largest(bounds)
-    if nobody_at_most > max(bounds[row], floor):
-        nobody = total_of(weigh_deals(observation, given(weights, NOBODY_ROW, target)))
-        if nobody > bounds[row]:
-            return NOBODY_ROW, nobody
-    return row, float(bounds[row])
+    nobody_at_most, bounds[NO_ONE] = bounds[NO_ONE], 0
+    seat = _largest(bounds)
+    if nobody_at_most > max(bounds[seat], floor):
+        nobody = total_of(weigh_deals(observation, given(weights, NO_ONE, target)))
+        if nobody > bounds[seat]:
+            return NO_ONE, nobody
+    return seat, float(bounds[seat])
 
 
 @allocating_kernel
 def name_bounds(deals: Floats, target: int) -> Floats:
-    """The weight of each row's being `target`, and at `NOBODY_ROW` a bound on that of nobody."""
+    """The weight of each seat's being `target`, and at `NO_ONE` a bound on that of nobody."""
     bounds = np.zeros(len(deals))
-    for row in range(1, len(deals)):
+    for seat in range(1, len(deals)):
         for hand in range(HANDS):
             if HAND_IDENTITY[hand] == target:
-                bounds[row] += deals[row, hand]
+                bounds[seat] += deals[seat, hand]
     if target != Character.WOLF:  # there always is one
-        bounds[NOBODY_ROW] = total_of(deals) - bounds[_largest(bounds)]
+        bounds[NO_ONE] = total_of(deals) - bounds[_largest(bounds)]
     return bounds
 
 
@@ -98,10 +98,10 @@ def given(weights: Floats, named: int, target: int) -> Floats:
     for hand in range(HANDS):
         is_target = HAND_IDENTITY[hand] == target
         for story in range(stories):
-            if named == NOBODY_ROW and is_target:
-                for row in range(seats):
-                    kept[story, row, hand] = 0
-            elif named != NOBODY_ROW and not is_target:
+            if named == NO_ONE and is_target:
+                for seat in range(seats):
+                    kept[story, seat, hand] = 0
+            elif named != NO_ONE and not is_target:
                 kept[story, named, hand] = 0
     return kept
 

@@ -5,7 +5,7 @@ import numpy as np
 from crywolf_baselines.scripted import luck
 from crywolf_baselines.wolf.bayes_traits import BayesTraits
 from crywolf_baselines.wolf.guesses import total_of
-from crywolf_baselines.wolf.table import own_identity
+from crywolf_baselines.wolf.lookups import own_identity
 from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.records import Bytes, Floats, Mask
 from wolf_env.actions import Aimed, aimed_at
@@ -19,17 +19,17 @@ def best_probe(observation: Bytes, mask: Mask, key: int, traits: BayesTraits, de
     identity, total = own_identity(observation), total_of(deals)
     outcomes = np.empty((CARDS, CHARACTERS))  # the chance of each outcome with each identity
     best, most = -1, 0.0
-    for row in range(1, len(deals)):
+    for seat in range(1, len(deals)):
         for question in range(-1, QUESTIONS):
-            action = aimed_at(row, Aimed.LOOK if question < 0 else Aimed.ASK + question)
+            action = aimed_at(seat, Aimed.LOOK if question < 0 else Aimed.ASK + question)
             if not mask[action]:
                 continue
-            count = _foresee(deals[row], total, question, outcomes)
+            count = _foresee(deals[seat], total, question, outcomes)
             worth = _information(outcomes[:count], identity, traits)
             if question >= 0:
                 worth *= traits.asking
             elif identity == Character.SHEPHERD:
-                worth += traits.framing * _frame_chance(observation, deals, row) / total
+                worth += traits.framing * _frame_chance(observation, deals, seat) / total
             worth += traits.whim * luck(key, action)
             if best < 0 or worth > most:
                 best, most = action, worth
@@ -78,12 +78,12 @@ def _information(outcomes: Floats, own: int, traits: BayesTraits) -> float:
 
 
 @kernel
-def _frame_chance(observation: Bytes, deals: Floats, row: int) -> float:
+def _frame_chance(observation: Bytes, deals: Floats, seat: int) -> float:
     """The weight of the deals in which the shepherd's look leaves a new, false wolf token."""
-    if marks_part(observation, len(deals), 0, row).tokens[Token.WOLF]:
+    if marks_part(observation, len(deals), 0, seat).tokens[Token.WOLF]:
         return 0.0
     looks, weight = HAND_LOOKS[table_part(observation).summary.advanced], 0.0
     for hand in range(HANDS):
         if HAND_IDENTITY[hand] != Character.WOLF:
-            weight += deals[row, hand] * (1 - looks[hand, Token.UNKNOWN])
+            weight += deals[seat, hand] * (1 - looks[hand, Token.UNKNOWN])
     return weight

@@ -54,8 +54,8 @@ def _stays_open(observation: Bytes, seats: int, traits: BayesTraits) -> float:
     """The chance that too few rivals declare in the next lap to close the round."""
     summary, pace = table_part(observation).summary, traits.rival_pace
     none, one, two = 1.0, 0.0, 0.0
-    for row in range(1, seats):
-        rival = seat_part(observation, row).player
+    for seat in range(1, seats):
+        rival = seat_part(observation, seat).player
         if _is_racing(rival) and rival.turns >= summary.min_turns:
             none, one, two = none * (1 - pace), one + pace * (none - one), two + pace * (one - two)
     return none + one * (summary.declarations_left > 1) + two * (summary.declarations_left > 2)
@@ -76,12 +76,12 @@ def _win_chance(
     spread = traits.spread * math.sqrt(summary.rounds_left)
     may_go_on = summary.rounds_left > 0 and own.mistakes + mistakes < MISTAKES_TO_END
     racers = 0
-    for row in range(1, seats):
-        racers += int(_is_racing(seat_part(observation, row).player))
+    for seat in range(1, seats):
+        racers += int(_is_racing(seat_part(observation, seat).player))
     places = 0 if summary.closing else int(summary.declarations_left) - int(points == 2)
     ahead_now = ahead_now_and_on = ahead_later = 1.0
-    for row in range(1, seats):
-        rival = seat_part(observation, row).player
+    for seat in range(1, seats):
+        rival = seat_part(observation, seat).player
         if rival.is_dummy:
             continue
         declares = min(places / racers, 1.0) if _is_racing(rival) else float(rival.declared)

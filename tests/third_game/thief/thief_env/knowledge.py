@@ -6,7 +6,7 @@ from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.primitives import copy_record, reader
 from crywolf_core.jit.records import Bytes, Floats, Ints, Record, Seat, feature
 from thief_env.rules import ask_next, learn
-from thief_env.state import Deeds, ThiefMind, ThiefTable, ThiefWorld
+from thief_env.state import Deeds, ThiefBoard, ThiefMind, ThiefWorld
 
 
 class TablePart(Record):
@@ -22,16 +22,16 @@ TABLE_SIZE, SEAT_SIZE, DEEDS_SIZE = TablePart.size, SeatPart.size, Deeds.size
 
 
 @kernel
-def encode(table: ThiefTable, mind: ThiefMind, observer: Seat, observation: Bytes) -> None:
-    seats = int(table.num_seats)
-    table_at(observation, 0).accusing = table.moves >= seats
+def encode(board: ThiefBoard, mind: ThiefMind, observer: Seat, observation: Bytes) -> None:
+    seats = int(board.num_seats)
+    table_at(observation, 0).accusing = board.moves >= seats
     pairs_start = TABLE_SIZE + seats * SEAT_SIZE
     for place in range(seats):
         seat = seat_after(observer, place, seats)
         seat_at(observation, TABLE_SIZE + place * SEAT_SIZE).cleared = mind.cleared[seat]
         for other in range(seats):
             pair = deeds_at(observation, pairs_start + (place * seats + other) * DEEDS_SIZE)
-            copy_record(pair, table.deeds[seat, seat_after(observer, other, seats)])
+            copy_record(pair, board.deeds[seat, seat_after(observer, other, seats)])
 
 
 @kernel
@@ -40,13 +40,13 @@ def write_truth(world: ThiefWorld, truth: Ints) -> None:
 
 
 @kernel
-def write_beliefs(table: ThiefTable, mind: ThiefMind, seat: Seat, beliefs: Floats) -> None:
-    for other in range(table.num_seats):
-        beliefs[other, 0] = (1 - mind.cleared[other]) / (table.num_seats - mind.cleared.sum())
+def write_beliefs(board: ThiefBoard, mind: ThiefMind, seat: Seat, beliefs: Floats) -> None:
+    for other in range(board.num_seats):
+        beliefs[other, 0] = (1 - mind.cleared[other]) / (board.num_seats - mind.cleared.sum())
 
 
 @kernel
-def evidence_digest(table: ThiefTable, mind: ThiefMind) -> int:
+def evidence_digest(board: ThiefBoard, mind: ThiefMind) -> int:
     digest = 0
     for cleared in mind.cleared:
         digest = mix(digest, cleared)
@@ -56,16 +56,16 @@ def evidence_digest(table: ThiefTable, mind: ThiefMind) -> int:
 @kernel
 def imagine(world: ThiefWorld, viewer: Seat) -> None:
     """Draw the thief among the viewer's suspects. All that the others know follows from that."""
-    table, mind = world.table, world.minds[viewer]
-    to_skip = below(mix(world.seed, Stream.GAME), table.num_seats - int(mind.cleared.sum()))
-    for seat in range(table.num_seats):
+    board, mind = world.board, world.minds[viewer]
+    to_skip = below(mix(world.seed, Stream.GAME), board.num_seats - int(mind.cleared.sum()))
+    for seat in range(board.num_seats):
         if not mind.cleared[seat]:
             if to_skip == 0:
                 world.thief = seat
             to_skip -= 1
-    for seat in range(table.num_seats):
-        for other in range(table.num_seats):
-            if other == seat or table.deeds[seat, other].searched or table.is_over:
+    for seat in range(board.num_seats):
+        for other in range(board.num_seats):
+            if other == seat or board.deeds[seat, other].searched or board.is_over:
                 learn(world, seat, other)
-    if not table.is_over:
+    if not board.is_over:
         ask_next(world)

@@ -4,7 +4,7 @@ from crywolf_core.engine.chance import Stream, below, mix
 from crywolf_core.engine.world import NOBODY, announce, ask, seat_after, whisper
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Mask, Seat
-from thief_env.state import Decision, Happening, ThiefMind, ThiefTable, ThiefWorld
+from thief_env.state import Decision, Happening, ThiefBoard, ThiefMind, ThiefWorld
 
 PLAIN_NAMES, AIMED_NAMES = ("pass",), ("search {}", "accuse {}")
 PLAIN, AIMED = len(PLAIN_NAMES), len(AIMED_NAMES)
@@ -14,9 +14,9 @@ SEARCH, ACCUSE = range(AIMED)
 
 @kernel
 def start(world: ThiefWorld) -> None:
-    world.thief = below(mix(world.seed, Stream.GAME), world.table.num_seats)
+    world.thief = below(mix(world.seed, Stream.GAME), world.board.num_seats)
     whisper(world, Happening.STEALS, world.thief, NOBODY, 0)
-    for seat in range(world.table.num_seats):
+    for seat in range(world.board.num_seats):
         learn(world, seat, seat)
     ask_next(world)
 
@@ -24,41 +24,41 @@ def start(world: ThiefWorld) -> None:
 @kernel
 def learn(world: ThiefWorld, seat: Seat, suspect: Seat) -> None:
     """`seat` finds out whether `suspect` has the coin."""
-    for other in range(world.table.num_seats):
+    for other in range(world.board.num_seats):
         if other != world.thief and (suspect == other or suspect == world.thief):
             world.minds[seat].cleared[other] = 1
 
 
 @kernel
 def ask_next(world: ThiefWorld) -> None:
-    lap, seat = divmod(int(world.table.moves), int(world.table.num_seats))
+    lap, seat = divmod(int(world.board.moves), int(world.board.num_seats))
     ask(world, seat, Decision.SEARCH if lap == 0 else Decision.ACCUSE)
 
 
 @kernel
-def mark_legal(table: ThiefTable, mind: ThiefMind, seat: Seat, mask: Mask) -> None:
+def mark_legal(board: ThiefBoard, mind: ThiefMind, seat: Seat, mask: Mask) -> None:
     mask[PASS] = mind.decision == Decision.SEARCH
     kind = SEARCH if mind.decision == Decision.SEARCH else ACCUSE
-    for places_up in range(1, table.num_seats):
+    for places_up in range(1, board.num_seats):
         mask[PLAIN + places_up * AIMED + kind] = 1
 
 
 @kernel
 def apply(world: ThiefWorld, seat: Seat, decision: int, action: int) -> None:
-    table = world.table
-    target = seat_after(seat, (action - PLAIN) // AIMED, table.num_seats)
+    board = world.board
+    target = seat_after(seat, (action - PLAIN) // AIMED, board.num_seats)
     if action == PASS:
         announce(world, Happening.PASSES, seat, NOBODY, 0)
     elif decision == Decision.SEARCH:
-        table.deeds[seat, target].searched = 1
+        board.deeds[seat, target].searched = 1
         learn(world, seat, target)
         announce(world, Happening.SEARCHES, seat, target, 0)
         whisper(world, Happening.FINDS, seat, target, int(target == world.thief))
     else:
-        table.deeds[seat, target].accused = 1
+        board.deeds[seat, target].accused = 1
         announce(world, Happening.ACCUSES, seat, target, 0)
-    table.moves += 1
-    if table.moves < 2 * table.num_seats:
+    board.moves += 1
+    if board.moves < 2 * board.num_seats:
         ask_next(world)
     else:
         finish(world)
@@ -66,13 +66,13 @@ def apply(world: ThiefWorld, seat: Seat, decision: int, action: int) -> None:
 
 @kernel
 def finish(world: ThiefWorld) -> None:
-    table, right = world.table, 0
-    table.is_over = 1
+    board, right = world.board, 0
+    board.is_over = 1
     announce(world, Happening.UNMASKED, world.thief, NOBODY, 0)
-    for seat in range(table.num_seats):
+    for seat in range(board.num_seats):
         learn(world, seat, world.thief)
-        right += table.deeds[seat, world.thief].accused
-    for seat in range(table.num_seats):
-        if table.deeds[seat, world.thief].accused or (seat == world.thief and not right):
+        right += board.deeds[seat, world.thief].accused
+    for seat in range(board.num_seats):
+        if board.deeds[seat, world.thief].accused or (seat == world.thief and not right):
             world.tally.returns[seat] = world.tally.wins[seat] = 1 / max(right, 1)
             announce(world, Happening.WINS, seat, NOBODY, 0)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from crywolf_core.engine.world import Mind, Table, World
+from crywolf_core.engine.world import Board, Mind, World
 from crywolf_core.jit.compiler import Code
 from crywolf_core.jit.records import Ints, Record, Seat, feature, field
 
@@ -32,7 +32,7 @@ class Deeds(Record):
     accused: int = feature("it accused that seat")
 
 
-class ThiefTable(Table):
+class ThiefBoard(Board):
     moves: int = field()
     deeds: Any = field(MAX_SEATS, MAX_SEATS, kind=Deeds)  # [actor, target]
 
@@ -43,5 +43,5 @@ class ThiefMind(Mind):
 
 class ThiefWorld(World):
     thief: Seat = field()
-    table: ThiefTable = field(kind=ThiefTable)
+    board: ThiefBoard = field(kind=ThiefBoard)
     minds: Sequence[ThiefMind] = field(MAX_SEATS, kind=ThiefMind)

@@ -1,4 +1,4 @@
-"""Small questions about a Salem observation."""
+"""Small questions about a Salem observation. Seats are relative: the observer is seat 0."""
 
 from crywolf_baselines.salem.traits import Luck, Reading, SalemTraits
 from crywolf_baselines.scripted import luck
@@ -8,12 +8,12 @@ from salem_env.cards import Character, Side
 from salem_env.observation import pair_part, seat_part, table_part
 from salem_env.state import Deed, Player
 
-NO_ROW = -1
+NO_SEAT = -1
 
 
 @kernel
-def player_at(observation: Bytes, row: int) -> Player:
-    return seat_part(observation, row).player
+def player_at(observation: Bytes, seat: int) -> Player:
+    return seat_part(observation, seat).player
 
 
 @kernel
@@ -27,26 +27,26 @@ def acts_as(player: Player, character: int) -> bool:
 
 
 @kernel
-def points_to_trial(observation: Bytes, row: int) -> int:
-    """The points that the observer must add to bring `row` to trial."""
-    player = player_at(observation, row)
+def points_to_trial(observation: Bytes, seat: int) -> int:
+    """The points that the observer must add to bring `seat` to trial."""
+    player = player_at(observation, seat)
     sooner = int(acts_as(player_at(observation, 0), Character.THOMAS_DANFORTH))
     return max(int(player.threshold) - sooner - int(player.points), 1)
 
 
 @kernel
 def done(observation: Bytes, seats: int, actor: int, target: int, deed: int) -> int:
-    """How much of a deed one row has done to another in the whole game."""
+    """How much of a deed one seat has done to another in the whole game."""
     deeds = pair_part(observation, seats, actor, target).deeds
     return int(deeds.lately[deed]) + int(deeds.earlier[deed])
 
 
 @kernel
-def wrongs(observation: Bytes, seats: int, row: int) -> int:
-    """What `row` has done against the observer, in accusation points."""
-    slights = done(observation, seats, row, 0, Deed.HARMED)
-    slights += done(observation, seats, row, 0, Deed.SUSPECTED)
-    return done(observation, seats, row, 0, Deed.ACCUSED) + 2 * slights
+def wrongs(observation: Bytes, seats: int, seat: int) -> int:
+    """What `seat` has done against the observer, in accusation points."""
+    slights = done(observation, seats, seat, 0, Deed.HARMED)
+    slights += done(observation, seats, seat, 0, Deed.SUSPECTED)
+    return done(observation, seats, seat, 0, Deed.ACCUSED) + 2 * slights
 
 
 @kernel
@@ -54,13 +54,13 @@ def size_up(observation: Bytes, key: int, traits: SalemTraits, reading: Floats) 
     """Fill in who is an enemy, and what a trial of each is worth, from the beliefs."""
     seats, side = len(reading), own_side(observation)
     cards = 0
-    for row in range(1, seats):
-        cards += int(player_at(observation, row).face_down)
+    for seat in range(1, seats):
+        cards += int(player_at(observation, seat).face_down)
     even_odds = max(int(table_part(observation).summary.witch_cards), 1) / max(cards, 1)
     reading[0, Reading.ENEMY] = reading[0, Reading.PRIZE] = 0
-    for row in range(1, seats):
-        witch, holder = reading[row, Reading.WITCH], reading[row, Reading.HOLDER]
-        frailty = 1 / max(int(player_at(observation, row).face_down), 1)
+    for seat in range(1, seats):
+        witch, holder = reading[seat, Reading.WITCH], reading[seat, Reading.HOLDER]
+        frailty = 1 / max(int(player_at(observation, seat).face_down), 1)
         enemy = witch if side == Side.TOWN else 1 - witch
         if side == Side.TOWN:
             prize = (holder / even_odds - traits.mercy * (1 - witch)) * frailty
@@ -68,19 +68,19 @@ def size_up(observation: Bytes, key: int, traits: SalemTraits, reading: Floats) 
             prize = enemy - witch - 4 * holder * frailty
         prize += traits.finishing[side] * enemy * frailty
         if traits.grudge and enemy > 0:
-            anger = traits.grudge * wrongs(observation, seats, row)
+            anger = traits.grudge * wrongs(observation, seats, seat)
             prize += anger
             enemy = (enemy + anger) / (1 + anger)
-        reading[row, Reading.ENEMY] = enemy
-        reading[row, Reading.PRIZE] = prize * (1 + traits.whim[side] * luck(key, Luck.ROW + row))
+        reading[seat, Reading.ENEMY] = enemy
+        reading[seat, Reading.PRIZE] = prize * (1 + traits.whim[side] * luck(key, Luck.SEAT + seat))
 
 
 @kernel
-def extreme_row(observation: Bytes, reading: Floats, column: int, sign: int, but: int) -> int:
-    """The other living row, not `but`, with the most (`sign` 1) or least (-1) in a column."""
-    best = NO_ROW
-    for row in range(1, len(reading)):
-        if row != but and player_at(observation, row).alive:
-            if best == NO_ROW or sign * reading[row, column] > sign * reading[best, column]:
-                best = row
+def extreme_seat(observation: Bytes, reading: Floats, column: int, sign: int, but: int) -> int:
+    """The other living seat, not `but`, with the most (`sign` 1) or least (-1) in a column."""
+    best = NO_SEAT
+    for seat in range(1, len(reading)):
+        if seat != but and player_at(observation, seat).alive:
+            if best == NO_SEAT or sign * reading[seat, column] > sign * reading[best, column]:
+                best = seat
     return best

@@ -1,4 +1,4 @@
-"""Small questions about a Wolf observation."""
+"""Small questions about a Wolf observation. Seats are relative: the observer is seat 0."""
 
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bytes
@@ -6,13 +6,13 @@ from wolf_env.actions import Aimed, Plain, aimed_at
 from wolf_env.cards import TOKENS
 from wolf_env.observation import marks_part, seat_part, table_part
 
-NOBODY_ROW = 0  # nobody names their own row
+NO_ONE = 0  # nobody names their own seat
 
 
 @kernel
-def probes(observation: Bytes, seats: int, row: int) -> int:
-    """How often `row` has looked at the observer or asked it, this round."""
-    marks = marks_part(observation, seats, row, 0)
+def probes(observation: Bytes, seats: int, seat: int) -> int:
+    """How often `seat` has looked at the observer or asked it, this round."""
+    marks = marks_part(observation, seats, seat, 0)
     count = int(marks.asked)
     for token in range(TOKENS):
         count += int(marks.tokens[token])
@@ -28,13 +28,13 @@ def own_identity(observation: Bytes) -> int:
 
 
 @kernel
-def naming(row: int) -> int:
-    return Plain.NAME_NOBODY if row == NOBODY_ROW else aimed_at(row, Aimed.NAME)
+def naming(seat: int) -> int:
+    return Plain.NAME_NOBODY if seat == NO_ONE else aimed_at(seat, Aimed.NAME)
 
 
 @kernel
 def first_named(observation: Bytes, seats: int) -> int:
-    for row in range(1, seats):
-        if seat_part(observation, row).named[0]:
-            return row
-    return NOBODY_ROW
+    for seat in range(1, seats):
+        if seat_part(observation, seat).named[0]:
+            return seat
+    return NO_ONE
