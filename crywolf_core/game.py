@@ -23,6 +23,7 @@ from crywolf_core.seeds import checked_seed
 from crywolf_core.state import State
 
 if TYPE_CHECKING:
+    from crywolf_core.presentation.moderating import Moderator
     from crywolf_core.presentation.showing import Guide, Picture
 
 
@@ -46,6 +47,8 @@ class Game(ABC):
     #: How it is explained and drawn. Without them, people get its docstring and observation.
     guide: ClassVar["Guide | None"] = None
     picture: ClassVar["Picture | None"] = None
+    #: Who may speak, which moves to confirm, and so on. Without it, `Moderator`'s defaults hold.
+    moderator: ClassVar["Moderator | None"] = None
 
     def __init__(self, **options: Any) -> None:
         self.options = self.options_type.checked(options)

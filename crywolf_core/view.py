@@ -11,7 +11,7 @@ from crywolf_core.cover import CoverStore
 from crywolf_core.engine.events import AUDIENCE, HISTORY_COLUMNS, Event, as_events, as_log, seen_by
 from crywolf_core.engine.layout import Layout
 from crywolf_core.engine.store import FIRST_ROW, Store
-from crywolf_core.engine.world import among
+from crywolf_core.engine.world import World, among
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask, Seat
 from crywolf_core.seeds import checked_seed, game_seeds
@@ -35,6 +35,11 @@ class View:
         observations, masks = store.observe(FIRST_ROW, self._seats)
         self.observation: Bytes = observations[0]
         self.action_mask: Mask = masks[0]
+
+    @property
+    def record(self) -> World:
+        """The engine's record with only the table and this seat's mind. No stable interface."""
+        return self._store.world(0)
 
     def legal_actions(self) -> list[int]:
         actions: list[int] = self.action_mask.nonzero()[0].tolist()

@@ -13,6 +13,7 @@ from crywolf_core.presentation.showing import Guide, Picture
 from salem_env import actions, observation, positions
 from salem_env.cards import CHARACTERS, DECK_SIZE, TRYALS_EACH, WITCH_CARDS, Side
 from salem_env.display import guide, picture
+from salem_env.display.moderator import SalemModerator
 from salem_env.display.text import SalemNarrator
 from salem_env.engine import ENGINE
 from salem_env.happenings import Happening
@@ -40,6 +41,7 @@ class Game(crywolf_core.Game):
     engine = ENGINE
     guide: ClassVar[Guide] = guide
     picture: ClassVar[Picture] = picture
+    moderator = SalemModerator()
     write_position = staticmethod(positions.write_position)
     read_position = staticmethod(positions.read_position)
     write_covers = staticmethod(cover.write_covers)

@@ -10,6 +10,7 @@ from crywolf_core.presentation.showing import Guide, Picture
 from wolf_env import actions, observation, positions
 from wolf_env.cards import CARDS, Character
 from wolf_env.display import guide, picture
+from wolf_env.display.moderator import WolfModerator
 from wolf_env.display.text import WolfNarrator
 from wolf_env.engine import ENGINE
 from wolf_env.knowledge import retelling
@@ -34,6 +35,7 @@ class Game(crywolf_core.Game):
     engine = ENGINE
     guide: ClassVar[Guide] = guide
     picture: ClassVar[Picture] = picture
+    moderator = WolfModerator()
     write_position = staticmethod(positions.write_position)
     read_position = staticmethod(positions.read_position)
     retell = staticmethod(retelling.retell)

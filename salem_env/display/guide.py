@@ -9,6 +9,7 @@ from crywolf_core.view import View
 from salem_env.cards import COPIES, TRYALS_EACH, WITCH_CARDS, Card, Character, Tryal
 from salem_env.display import art
 from salem_env.display.card_texts import card_item, character_item, tryal_item
+from salem_env.display.situation import Situation
 from salem_env.options import SalemOptions
 from salem_env.state import Decision, Phase
 
@@ -117,8 +118,9 @@ def explain(action: str, view: View) -> Item:
 
 def when_time_runs_out(view: View) -> list[str]:
     legal = legal_names(view)
-    wanted = ("draw", "end") if _decision(view) == Decision.TURN else ("pass",)
-    return [name for name in legal if name in wanted] or legal
+    if "confess free" in legal and Situation(view).may_die_tonight():
+        return ["confess free"]
+    return [name for name in legal if name in ("draw", "end", "pass")] or legal
 
 
 def prompt(view: View) -> str:

@@ -15,7 +15,7 @@ _LISTS = {
     *(Happening.FRONT_DISCARD, Happening.HAND_DISCARD, Happening.IN_FRONT, Happening.IN_DISCARD),
 }
 _ROLL_CALLS = {Happening.MET, Happening.WAS_WITCH}
-_CONTINUES_A_LINE = {Happening.GOT, Happening.LOST, Happening.TAKE_SEEN}
+CONTINUES_A_LINE = {Happening.GOT, Happening.LOST, Happening.TAKE_SEEN}
 _REVEALS = {
     Cause.TRIAL: "the trial reveals one of {whose} Tryal cards: {card}",
     Cause.BLACK_CAT: "the Black Cat reveals one of {whose} Tryal cards: {card}",
@@ -62,7 +62,7 @@ class SalemNarrator(Narrator):
             run = [event for _, event in numbered]
             kind = run[0].kind
             words = self._run(run) if kind in _LISTS | _ROLL_CALLS else self._single(run[0])
-            if lines and kind in _CONTINUES_A_LINE:
+            if lines and kind in CONTINUES_A_LINE:
                 lines[-1] += f" {sentence(words)}"
             else:
                 lines.append(sentence(words))

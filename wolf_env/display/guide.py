@@ -102,7 +102,16 @@ def explain(action: str, view: View) -> Item:
 
 def when_time_runs_out(view: View) -> list[str]:
     legal = legal_names(view)
-    return [name for name in legal if name.startswith(("look", "abstain"))] or legal
+    quiet = [name for name in legal if name.startswith(("look", "abstain"))]
+    return quiet or [_likeliest_name(view, legal)]
+
+
+def _likeliest_name(view: View, legal: list[str]) -> str:
+    """For one who has begun a guess, and so must finish it."""
+    of_seats = view.beliefs()[:, target_to_name(view)]
+    chances = {f"name {seat}": chance for seat, chance in enumerate(of_seats)}
+    chances["name nobody"] = 1 - of_seats.sum()  # at the least
+    return max(legal, key=chances.__getitem__)
 
 
 def sought(identity: Character) -> str:
