@@ -68,7 +68,7 @@ class Referee:
         self.deals, game = deals, deals.game
         # Not the seed of a deal, from which a policy could work out the cards.
         self._seed = mix(mix(checked_seed(deals.seed), int(Stream.POLICY)), deals.numbers.start)
-        with _seeded_globals(self._seed):
+        with seeded_globals(self._seed):
             policies = [_loaded(source, game, self._seed) for source in sources]
         keep_events = keep_events or any(policy.needs_events for policy in policies)
         self.batch = game.batch(len(deals.numbers), 0, autoreset=False, keep_events=keep_events)
@@ -85,7 +85,7 @@ class Referee:
         self.seating = self.lineup.seating
 
     def play(self, watch: Watcher | None = None) -> None:
-        with _seeded_globals(mix(self._seed, 0)):
+        with seeded_globals(mix(self._seed, 0)):
             self.lineup.reset()
             self.lineup.play(watch=watch)
 
@@ -134,7 +134,7 @@ def distinct_names(sources: Sequence[PolicySource]) -> list[str]:
 
 
 @contextlib.contextmanager
-def _seeded_globals(seed: int) -> Iterator[None]:
+def seeded_globals(seed: int) -> Iterator[None]:
     """Make a policy that draws from `random` or `numpy.random` repeatable, and then undo that."""
     before = random.getstate(), np.random.get_state()
     random.seed(seed)
