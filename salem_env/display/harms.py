@@ -14,7 +14,7 @@ from salem_env.state import Decision, Phase
 def harm_of(action: int, own: Situation) -> Harm | None:
     if is_aimed(action):
         kind, subject, places = read_aimed(action)
-        return _aimed(kind, subject, (own.seat + places) % int(own.table.num_players), own)
+        return _aimed(kind, subject, (own.seat + places) % int(own.board.num_players), own)
     kind, subject = read_plain(action)
     if kind in (Plain.CONFESS, Plain.REVEAL):
         return _revealing(Tryal(subject), own)
@@ -31,8 +31,8 @@ def _aimed(kind: int, subject: int, target: Seat, own: Situation) -> Harm | None
     if kind == Aimed.PLAY and subject in RED:
         return _accusing(Card(subject), target, own)
     if kind == Aimed.ALIBI_AS_WITNESS:
-        has_piety = own.table.players[target].front[Card.PIETY]
-        is_weaker = has_piety and not own.table.summary.second_edition
+        has_piety = own.board.players[target].front[Card.PIETY]
+        is_weaker = has_piety and not own.board.summary.second_edition
         return _accusing(Card.EVIDENCE if is_weaker else Card.WITNESS, target, own)
     if own.decision == Decision.SCAPEGOAT_TO:
         return _scapegoating(target, own)
@@ -64,8 +64,8 @@ def _staying_silent(own: Situation) -> Harm | None:
 
 
 def _inheriting(card: Card, own: Situation) -> Harm | None:
-    lies_in_front = card == Card.BLACK_CAT and own.table.players[own.pending_target()].front[card]
-    if lies_in_front and not own.table.summary.second_edition:
+    lies_in_front = card == Card.BLACK_CAT and own.board.players[own.pending_target()].front[card]
+    if lies_in_front and not own.board.summary.second_edition:
         question = f"The {title(card)} will lie in front of you. Take it anyway?"
         return Harm("takes the Black Cat", question)
     return None
@@ -89,21 +89,21 @@ def _pointing(target: Seat, own: Situation) -> Harm | None:
 def _accusing(card: Card, target: Seat, own: Situation) -> Harm | None:
     if not own.dies_with(target):
         return None
-    return _trying_partner(target, worth(own.table, target, int(card)), own.seat, own)
+    return _trying_partner(target, worth(own.board, target, int(card)), own.seat, own)
 
 
 def _scapegoating(goat: Seat, own: Situation) -> Harm | None:
-    moved = own.table.players[own.pending_target()].front
-    has_the_other = moved[Card.MATCHMAKER] or own.table.players[goat].front[Card.MATCHMAKER]
+    moved = own.board.players[own.pending_target()].front
+    has_the_other = moved[Card.MATCHMAKER] or own.board.players[goat].front[Card.MATCHMAKER]
     if not (has_the_other and own.can_be_matched()):
         return None
-    points = sum(int(moved[card]) * worth(own.table, goat, int(card)) for card in RED)
+    points = sum(int(moved[card]) * worth(own.board, goat, int(card)) for card in RED)
     return _trying_partner(goat, points, NOBODY, own) if points else None
 
 
 def _trying_partner(partner: Seat, points: int, accuser: Seat, own: Situation) -> Harm | None:
-    player = own.table.players[partner]
-    is_tried = int(player.points) + points >= trial_threshold(own.table, partner, accuser)
+    player = own.board.players[partner]
+    is_tried = int(player.points) + points >= trial_threshold(own.board, partner, accuser)
     if not (is_tried and player.face_down == 1):
         return None
     return Harm(

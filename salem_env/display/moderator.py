@@ -45,7 +45,7 @@ class SalemModerator(Moderator):
 
     def is_mid_task(self, view: View) -> bool:
         own = Situation(view)
-        is_playing_cards = own.decision == Decision.TURN and own.table.summary.has_played
+        is_playing_cards = own.decision == Decision.TURN and own.board.summary.has_played
         return own.decision in _LATER_STEPS or bool(is_playing_cards)
 
     def harms(self, view: View) -> dict[str, Harm]:

@@ -14,18 +14,18 @@ class Situation:
     def __init__(self, view: View) -> None:
         known = cast(SalemWorld, view.record)
         self.seat = view.seat
-        self.table = known.table
+        self.board = known.board
         self.mind = known.minds[view.seat]
-        self.player = self.table.players[view.seat]
-        self.phase = Phase(self.table.phase)
+        self.player = self.board.players[view.seat]
+        self.phase = Phase(self.board.phase)
         self.decision = None if self.mind.decision == IDLE else Decision(self.mind.decision)
 
     def pending_target(self) -> Seat:
         """The player on whom a card is being played, or whose cards are being shared."""
-        return int(self.table.steps[self.table.depth - 1].target_or_count)
+        return int(self.board.steps[self.board.depth - 1].target_or_count)
 
     def has_ability(self, seat: Seat, character: Character) -> bool:
-        return bool(self.table.ability[seat] == character)
+        return bool(self.board.ability[seat] == character)
 
     def knows_as_witch(self, seat: Seat) -> bool:
         return bool(int(self.mind.known_witches) >> seat & 1)
@@ -43,7 +43,7 @@ class Situation:
         return bool(self.player.front[Card.MATCHMAKER]) and not is_immune
 
     def dies_with(self, seat: Seat) -> bool:
-        has_the_other = seat != self.seat and self.table.players[seat].front[Card.MATCHMAKER]
+        has_the_other = seat != self.seat and self.board.players[seat].front[Card.MATCHMAKER]
         return bool(has_the_other) and self.can_be_matched()
 
     def shield(self) -> str:
@@ -54,7 +54,7 @@ class Situation:
 
     def victim(self) -> Seat:
         """During confessions, whom the witches chose. For one who was not there, `NOBODY`."""
-        return most_pointed_at(self.table, self.mind.pointed)
+        return most_pointed_at(self.board, self.mind.pointed)
 
     def may_die_tonight(self) -> bool:
         """During confessions, whether it may be the victim, with nothing yet to save it."""

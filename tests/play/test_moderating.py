@@ -100,7 +100,7 @@ def test_trying_a_matchmaker_partner_for_their_last_card_is_questioned(moves):
     position["tryals"][3] = [NOT]
     state = salem(position, *moves[:-1])
     assert list(questions(actor(state))) == moves[-1:]
-    assert not after(state, moves[-1]).record.table.players[0].alive
+    assert not after(state, moves[-1]).record.board.players[0].alive
 
 
 def test_the_hourglass_puts_titubas_deck_back():

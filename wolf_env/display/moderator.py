@@ -24,9 +24,9 @@ _MATTERS_TO_ITS_ACTOR = {
 class WolfModerator(Moderator):
     def is_secret_phase(self, view: View) -> bool:
         """A wolf gives one name, the others two, and one who abstains none."""
-        table = cast(WolfWorld, view.record).table
-        is_guessing = table.summary.closing or table.players[table.turn].declared
-        return bool(is_guessing and not table.is_over)
+        board = cast(WolfWorld, view.record).board
+        is_guessing = board.summary.closing or board.players[board.turn].declared
+        return bool(is_guessing and not board.is_over)
 
     def is_mid_task(self, view: View) -> bool:
         return _is_naming(view) and "abstain" not in legal_names(view)
