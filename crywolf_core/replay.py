@@ -1,5 +1,6 @@
-"""A game as a small JSON file: how it began, what was played and what happened."""
+"""A game as a small JSON file: how it began, what was played and said, and what happened."""
 
+import itertools
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,7 +10,7 @@ from typing import Annotated, Any, NamedTuple, Self
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
-from crywolf_core.engine.events import Event, as_events, as_log, seen_by
+from crywolf_core.engine.events import Event
 from crywolf_core.engine.world import EVERYONE, NOBODY
 from crywolf_core.game import Game
 from crywolf_core.inputs.checks import list_of, one_of, shown, whole_number
@@ -18,6 +19,7 @@ from crywolf_core.inputs.files import read_document, typed, write_atomically
 from crywolf_core.jit.records import Floats, Seat
 from crywolf_core.registry import make_game
 from crywolf_core.state import State
+from crywolf_core.talk import Utterance, one_line
 
 _BELIEF_DIGITS = 3
 
@@ -35,6 +37,12 @@ class Replay:
     players: Sequence[str] | None = None
     #: By a move's number, what its player believed just before it.
     beliefs: Mapping[int, Floats] = field(default_factory=dict)
+    #: What the players said in their own words, oldest first.
+    talk: Sequence[Utterance] = ()
+    #: By a move's number, texts under headings, such as its player's reasoning.
+    notes: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
+    #: What each seat's person was called, or "". Unlike `players`, these never name a policy.
+    names: Sequence[str] | None = None
 
     @classmethod
     def of(
@@ -42,6 +50,9 @@ class Replay:
         state: State,
         players: Sequence[str] | None = None,
         beliefs: Mapping[int, Floats] | None = None,
+        talk: Sequence[Utterance] = (),
+        notes: Mapping[int, Mapping[str, str]] | None = None,
+        names: Sequence[str] | None = None,
     ) -> Self:
         """The replay of a state, such as an env's `game_state`."""
         if not isinstance(state, State):
@@ -50,9 +61,23 @@ class Replay:
             raise ValueError("this state was sampled or taken from a batch, so it has no replay")
         game = state.game
         moves = [(seat, game.actions.name(action, seat)) for seat, action in state.moves]
-        given = {"moves": moves, "players": players, "beliefs": list((beliefs or {}).items())}
-        play = _Play.parse(given, context=game)
-        return cls(game, *state.start, moves, state.events(), play.players, play.held())
+        given = {"moves": moves, "players": players, "talk": talk, "names": names}
+        by_move = {"beliefs": list((beliefs or {}).items()), "notes": list((notes or {}).items())}
+        play = _Play.parse(given | by_move, context=game)
+        return cls._checked(game, *state.start, state.events(), play)
+
+    @classmethod
+    def _checked(
+        cls, game: Game, seed: int, position: Any, events: list[Event], play: "_Play"
+    ) -> Self:
+        public, earliest = sum(event.audience == EVERYONE for event in events), 0
+        for index, row in enumerate(play.talk):
+            earliest = whole_number(f"talk.{index}.0", row.after, earliest, public)
+        beliefs = {move: np.array(chances) for move, chances in play.beliefs}
+        talk, notes = [Utterance(*row) for row in play.talk], dict(play.notes)
+        return cls(
+            game, seed, position, play.moves, events, play.players, beliefs, talk, notes, play.names
+        )
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -74,7 +99,7 @@ class Replay:
             raise ValueError(f"it is of a newer {game.name} than v{game.version}; upgrade crywolf")
         play = _Play.parse({key: getattr(file, key) for key in _Play.model_fields}, context=game)
         position, events = typed(file.position), [row.event(game) for row in play.events]
-        return cls(game, file.seed, position, play.moves, events, play.players, play.held())
+        return cls._checked(game, file.seed, position, events, play)
 
     def to_json(self) -> str:
         """The file's text, with a line for each move and event."""
@@ -86,11 +111,14 @@ class Replay:
             "seed": str(self.seed),  # as a number, JavaScript and jq would round it
             "position": self.position,
             "players": self.players,
+            "names": self.names,
         }
         lists: dict[str, Sequence[Any]] = {
             "moves": self.moves,
             "events": [_event_row(self.game, event) for event in self.events],
             "beliefs": [(move, rows.round(_BELIEF_DIGITS)) for move, rows in self.beliefs.items()],
+            "talk": [said[:-1] if said.audience is None else said for said in self.talk],
+            "notes": list(self.notes.items()),
         }
         entries = [f' "{key}": {_json(value)}' for key, value in head.items()]
         for key, rows in lists.items():
@@ -99,15 +127,21 @@ class Replay:
 
     def text(self, seat: Seat | None = None, secrets: bool = True) -> str:
         """The game in words: as `seat` saw it, or else with all cards open or as an onlooker."""
-        log = as_log(self.events)
         if seat is not None:
-            log = seen_by(log, whole_number("seat", seat, 0, self.game.num_players - 1))
-        elif not secrets:
-            log = seen_by(log, None)
-        try:
-            return "\n".join(self.game.narrate(as_events(log), seat))
-        except (ValueError, LookupError) as error:
-            raise ValueError(f"the replay has an event that cannot happen ({error})") from None
+            seat = whole_number("seat", seat, 0, self.game.num_players - 1)
+        is_open = seat is None and secrets
+        heard = [said for said in self.talk if is_open or said.reaches(seat)]
+        lines = []
+        for part in in_order(self.events, heard):
+            if isinstance(part, Utterance):
+                lines.append(spoken(part.speaker, part.text, seat, self.names))
+                continue
+            seen = [event for event in part if is_open or _is_seen(event, seat)]
+            try:
+                lines += self.game.narrate(seen, seat)
+            except (ValueError, LookupError) as error:
+                raise ValueError(f"the replay has an event that cannot happen ({error})") from None
+        return "\n".join(lines)
 
     def states(self) -> Iterator[State]:
         """The state before each move and after the last. It is one object, which moves on."""
@@ -127,6 +161,33 @@ class Replay:
         """The game after its last move, ready to go on."""
         *_, state = self.states()
         return state
+
+
+def in_order(
+    events: Sequence[Event], talk: Sequence[Utterance]
+) -> Iterator[Sequence[Event] | Utterance]:
+    """Runs of events, and the utterances between them. `events` must hold every public one."""
+    public = [index for index, event in enumerate(events) if event.audience == EVERYONE]
+    start = 0
+    for after, utterances in itertools.groupby(talk, lambda said: said.after):
+        end = public[after] if after < len(public) else len(events)
+        yield events[start:end]
+        yield from utterances
+        start = end
+    yield events[start:]
+
+
+def spoken(
+    speaker: Seat, text: str, viewer: Seat | None, names: Sequence[str] | None = None
+) -> str:
+    """Speech as one line. Its quotes are escaped, so it cannot pass for a line of the game."""
+    name = f" ({names[speaker]})" if names and names[speaker] else ""
+    who = "You say" if speaker == viewer else f"Player {speaker}{name} says"
+    return f"{who}: {json.dumps(text, ensure_ascii=False)}"
+
+
+def _is_seen(event: Event, seat: Seat | None) -> bool:
+    return event.audience == EVERYONE if seat is None else bool(event.audience >> seat & 1)
 
 
 def _diverged(reason: str) -> ValueError:
@@ -156,7 +217,7 @@ class _File(Document):
 
     KIND = "replay"
     format: str = "crywolf-replay"
-    version: int = 1
+    version: int = 2
     game: str
     env_version: Annotated[int, Field(ge=0)]
     options: GameOptions
@@ -166,6 +227,9 @@ class _File(Document):
     moves: Any
     events: Any
     beliefs: Any = ()
+    talk: Any = ()
+    notes: Any = ()
+    names: Any = None
 
     @field_validator("seed", mode="before")
     @classmethod
@@ -194,6 +258,7 @@ _AnySeat = Annotated[_Whole, _up_to(lambda game: game.num_seats - 1)]
 _Chance = Annotated[float, Field(ge=0, le=1 + 1e-6)]
 _Chances = Annotated[list[_Chance], _sized(lambda game: len(game.belief_names))]
 _Beliefs = Annotated[list[_Chances], _sized(lambda game: game.num_seats)]
+_Line = Annotated[str, AfterValidator(one_line)]
 _FIRST_FAULT = Field(fail_fast=True)
 _PUBLIC = (NOBODY,)
 
@@ -217,6 +282,13 @@ class _EventRow(NamedTuple):
         return Event(kind, actor, target, self.detail, self.amount, seen)
 
 
+class _TalkRow(NamedTuple):
+    after: _Whole
+    speaker: _Player
+    text: _Line
+    audience: tuple[_Player, ...] | None = None
+
+
 def _move(row: tuple[Seat, str], game: Game) -> tuple[Seat, str]:
     seat, name = row
     return seat, game.actions.name(game.actions.number(name, seat), seat)
@@ -229,13 +301,13 @@ class _Play(Model):
     moves: Annotated[list[Annotated[tuple[_Player, str], _in_game(_move)]], _FIRST_FAULT]
     events: Annotated[list[_EventRow], _FIRST_FAULT] = Field(default=[])
     beliefs: Annotated[list[tuple[_Whole, _Beliefs]], _FIRST_FAULT]
+    talk: Annotated[list[_TalkRow], _FIRST_FAULT]
+    notes: Annotated[list[tuple[_Whole, dict[str, str]]], _FIRST_FAULT]
+    names: Annotated[list[_Line], _sized(lambda game: game.num_players)] | None
 
-    @field_validator("beliefs")
+    @field_validator("beliefs", "notes")
     @classmethod
-    def _before_moves(cls, beliefs: list[Any], info: ValidationInfo) -> list[Any]:
-        for move, _ in beliefs if "moves" in info.data else ():
+    def _of_moves(cls, rows: list[Any], info: ValidationInfo) -> list[Any]:
+        for move, _ in rows if "moves" in info.data else ():
             whole_number("a move's number", move, 0, len(info.data["moves"]) - 1)
-        return beliefs
-
-    def held(self) -> dict[int, Floats]:
-        return {move: np.array(chances) for move, chances in self.beliefs}
+        return rows

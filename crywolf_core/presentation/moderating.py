@@ -1,6 +1,7 @@
 """What a table of people needs to know of a game, beyond its rules. All of it comes from a view."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from crywolf_core.engine.chance import below, mix
@@ -18,6 +19,17 @@ class Harm(NamedTuple):
     question: str
 
 
+@dataclass(frozen=True)
+class SecretTurn:
+    """A part of a secret phase whose beginning and end all may know. The moves in it are secret."""
+
+    call: str  # what the table is told meanwhile
+    seats: tuple[Seat, ...]  # those who might act in it, for all that an onlooker knows
+    most_moves: int
+    #: How many seats have yet to act in it, the mover too. Only the mover may know this.
+    movers_left: int = field(default=1, compare=False)
+
+
 class Moderator:
     """The defaults. A game's `moderator` is an instance of a subclass."""
 
@@ -26,6 +38,11 @@ class Moderator:
 
     def is_secret_phase(self, view: View) -> bool:
         return False
+
+    def secret_turn(self, view: View) -> SecretTurn:
+        """In a secret phase, the part that the seat's decision belongs to."""
+        players = view.game.num_players
+        return SecretTurn("Moves are being made in secret.", tuple(range(players)), players)
 
     def is_mid_task(self, view: View) -> bool:
         return False
@@ -50,6 +67,11 @@ def is_secret_phase(view: View) -> bool:
     It is the same from every seat. A table hides how long such a phase really takes.
     """
     return _moderator(view.game).is_secret_phase(view)
+
+
+def secret_turn(view: View) -> SecretTurn | None:
+    """For the view of the seat that is to act, the secret turn that it acts in, if any."""
+    return _moderator(view.game).secret_turn(view) if is_secret_phase(view) else None
 
 
 def is_mid_task(view: View) -> bool:

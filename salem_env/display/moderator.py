@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from crywolf_core.engine.events import Event
 from crywolf_core.jit.records import Seat
-from crywolf_core.presentation.moderating import Harm, Moderator
+from crywolf_core.presentation.moderating import Harm, Moderator, SecretTurn
 from crywolf_core.view import View
 from salem_env.cards import Tryal
 from salem_env.display.harms import harm_of
@@ -42,6 +42,15 @@ class SalemModerator(Moderator):
 
     def is_secret_phase(self, view: View) -> bool:
         return Situation(view).phase in _EYES_CLOSED
+
+    def secret_turn(self, view: View) -> SecretTurn:
+        """The Constable has a turn apart, or the time of waking would count the witches."""
+        own = Situation(view)
+        living = tuple(s for s in range(view.game.num_players) if own.board.players[s].alive)
+        if own.decision == Decision.PROTECT:
+            return SecretTurn("The Constable is awake.", living, 1)
+        yet_to_point = [s for s in living if own.knows_as_witch(s) and not own.mind.pointed[s]]
+        return SecretTurn("The witches are awake.", living, len(living), len(yet_to_point))
 
     def is_mid_task(self, view: View) -> bool:
         own = Situation(view)

@@ -83,7 +83,11 @@ def test_files_as_people_save_them(name, encoding, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "newer than 1"),
+        ({"version": 3}, "newer than 2"),
+        ({"talk": [[9999, 0, "late"]]}, "talk.0.0 must be from 0 to"),
+        ({"talk": [[2, 0, "second"], [1, 0, "first"]]}, "talk.1.0 must be from 2 to"),
+        ({"talk": [[0, 7, "who?"]]}, "talk.0.1: it must be from 0 to 4"),
+        ({"notes": [[9999, {"reasoning": "none"}]]}, "notes: a move's number must be"),
         ({"env_version": 99}, "newer wolf"),
         ({"format": "other"}, "no replay"),
         ({"game": "wolfe"}, "did you mean 'wolf'"),

@@ -5,7 +5,7 @@ from typing import cast
 
 from crywolf_core.engine.events import Event
 from crywolf_core.jit.records import Seat
-from crywolf_core.presentation.moderating import Harm, Moderator
+from crywolf_core.presentation.moderating import Harm, Moderator, SecretTurn
 from crywolf_core.presentation.showing import legal_names
 from crywolf_core.view import View
 from wolf_env.display.harms import wrong_names
@@ -27,6 +27,9 @@ class WolfModerator(Moderator):
         board = cast(WolfWorld, view.record).board
         is_guessing = board.summary.closing or board.players[board.turn].declared
         return bool(is_guessing and not board.is_over)
+
+    def secret_turn(self, view: View) -> SecretTurn:
+        return SecretTurn(f"Player {view.seat} guesses in secret.", (view.seat,), most_moves=2)
 
     def is_mid_task(self, view: View) -> bool:
         return _is_naming(view) and "abstain" not in legal_names(view)

@@ -1,0 +1,120 @@
+"""All that one seat, or an onlooker, has been shown. People are told nothing but this."""
+
+import asyncio
+import collections
+import functools
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from crywolf_core import Event, State, View
+from crywolf_core.jit.records import Seat
+from crywolf_core.presentation import moderating
+from crywolf_core.presentation.scene import Scene
+from crywolf_core.presentation.showing import public_scene, seat_scene
+from crywolf_core.talk import Utterance
+
+MAX_MOMENTS = 150  # a dead player makes no move that would clear them
+
+
+class Line(NamedTuple):
+    """A line that the game tells, or else the own words of `speaker`."""
+
+    text: str
+    speaker: Seat | None = None
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The view just after something was seen to happen, and the lines that tell it."""
+
+    view: View
+    lines: list[str]
+    seen: int = 0  # how many events had been seen by then
+    log_length: int = 0
+    is_private: bool = True
+
+    @functools.cached_property
+    def scene(self) -> Scene:
+        return seat_scene(self.view) if self.is_private else public_scene(self.view)
+
+
+class Feed:
+    """`version` rises when something changes that this seat may know of, and only then."""
+
+    def __init__(self, state: State, seat: Seat | None) -> None:
+        self.seat = seat
+        self.version = 0
+        self.log: list[Line] = []
+        self.events: list[Event] = []
+        #: Those since the seat's own last move.
+        self.moments: collections.deque[Moment] = collections.deque(maxlen=MAX_MOMENTS)
+        #: How many moves the seat has made. The count of everyone's would be a secret.
+        self.decisions = sum(mover == seat for mover, _ in state.moves)
+        #: The moves that the hourglass has made since the person last made one.
+        self.missed: list[str] = []
+        self._seen_at_last_move = 0
+        self._watchers: set[asyncio.Future[None]] = set()
+        self.now = Moment(state.view(seat or 0), [], is_private=seat is not None)
+        self.look(state)
+
+    @property
+    def view(self) -> View:
+        """For an onlooker this is seat 0's, so show only `now.scene`."""
+        return self.now.view
+
+    def look(self, state: State) -> None:
+        """Catch up with the state. A move that this seat does not see changes nothing."""
+        view = state.view(self.seat or 0)
+        events = state.events(secrets=False) if self.seat is None else view.events()
+        is_asked = self.seat is not None and self.seat == state.current_player
+        was_asked = self.seat is not None and self.view.action_mask.any()
+        if len(events) == len(self.events) and not (is_asked or was_asked):
+            return
+        lines = self._told(view.game.narrate(events[len(self.events) :], self.seat))
+        self.log += map(Line, lines)
+        self.events = events
+        self.now = Moment(view, lines, len(events), len(self.log), self.seat is not None)
+        if lines:
+            self.moments.append(self.now)
+        self.touch()
+
+    def note_move(self, missed: str | None) -> None:
+        """The seat has moved, or else the hourglass has made the move `missed` for it."""
+        self.decisions += 1
+        if missed is None:
+            self.moments.clear()
+            self.missed, self._seen_at_last_move = [], len(self.events)
+        else:
+            self.missed.append(missed)
+            self.log.append(Line(f"Your time ran out, and the hourglass chose: {missed}."))
+        self.touch()
+
+    def hear(self, said: Utterance) -> None:
+        if said.reaches(self.seat):
+            self.log.append(Line(said.text, said.speaker))
+            self.touch()
+
+    def summary(self) -> list[str]:
+        """What the seat must not miss, of all that has happened since its person last moved."""
+        events = self.events[self._seen_at_last_move :]
+        return self._told(moderating.summary(self.view.game, events, self.seat))
+
+    def touch(self) -> None:
+        self.version += 1
+        for watcher in self._watchers:
+            if not watcher.done():
+                watcher.set_result(None)
+
+    async def changed(self, version: int) -> None:
+        """Wait until this is no longer at `version`."""
+        if self.version == version:
+            watcher = asyncio.Future[None]()
+            self._watchers.add(watcher)
+            try:
+                await watcher
+            finally:
+                self._watchers.remove(watcher)
+
+    @staticmethod
+    def _told(lines: list[str]) -> list[str]:
+        return [line.replace("_", " ") for line in lines]

@@ -1,0 +1,42 @@
+"""What a policy would do in a person's place."""
+
+from dataclasses import dataclass
+
+from crywolf_core import Policy, View
+from crywolf_core.jit.records import Floats
+from crywolf_core.presentation.showing import choices, seat_name
+
+_MOVES_IN_A_HINT = 3
+
+
+@dataclass(frozen=True)
+class Hint:
+    moves: list[tuple[str, float | None]]  # the likeliest first, if the adviser gives odds
+    beliefs: Floats
+    are_own_beliefs: bool  # or else the exact posterior
+
+
+def hint_for(view: View, adviser: Policy) -> Hint:
+    """What `adviser` would do with the person's view, and what it makes of the others."""
+    if not view.action_mask.any():
+        raise ValueError("there is a hint only when you are to act")
+    views = view.as_views(0)
+    moves: list[tuple[str, float | None]]
+    if (known := adviser.probabilities(views)) is not None:
+        chances = known[0].tolist()
+        best = sorted(view.legal_actions(), key=chances.__getitem__, reverse=True)
+        moves = [(view.action_name(action), chances[action]) for action in best[:_MOVES_IN_A_HINT]]
+    else:
+        moves = [(view.action_name(int(adviser.act_batch(views)[0])), None)]
+    own = adviser.beliefs(views)
+    return Hint(moves, view.beliefs() if own is None else own[0], own is not None)
+
+
+def action_labels(view: View) -> dict[str, str]:
+    """By name, each legal action in the words of its button."""
+    labels = {}
+    for choice in choices(view):
+        labels[choice.action] = label = choice.item.label
+        for seat in choice.seats:
+            labels[choice.action.format(seat)] = f"{label} \u2192 {seat_name(view.game, seat)}"
+    return labels

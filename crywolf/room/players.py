@@ -1,0 +1,59 @@
+"""Who can hold a seat: a person, a policy, or anything else that has `decide`."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crywolf_core import Game, Policy, View, load_policy
+from crywolf_core.registry import PolicySource, policy_name
+from crywolf_core.talk import Move, Player, Utterance
+
+PERSON = "person"  # among a replay's players
+
+
+@dataclass(frozen=True)
+class Person:
+    """Somebody whose moves come from outside, through `Room.move`."""
+
+    name: str = ""
+
+    async def decide(self, view: View, talk: Sequence[Utterance]) -> Move:
+        return await asyncio.Future[Move]()  # the room cancels this when the move comes
+
+
+Holder = Player | PolicySource
+
+
+class PolicyPlayer:
+    """A policy, which hears no talk. It thinks in a thread, so it holds up only its own room."""
+
+    def __init__(self, policy: Policy, key: Callable[[], int]) -> None:
+        self.policy = policy
+        self._key = key
+        self._lock = threading.Lock()  # a call whose time ran out may still be running
+
+    async def decide(self, view: View, talk: Sequence[Utterance]) -> Move:
+        return await asyncio.to_thread(self._choose, view, self._key())
+
+    def _choose(self, view: View, key: int) -> Move:
+        views = view.as_views(key)
+        with self._lock:
+            action, beliefs = self.policy.act_batch(views)[0], self.policy.beliefs(views)
+        return Move(int(action), beliefs=None if beliefs is None else beliefs[0])
+
+
+def load_player(holder: Holder, game: Game, seed: int, key: Callable[[], int]) -> Player:
+    """`key` gives a policy its randomness for the decision at hand."""
+    if isinstance(holder, Player) and not isinstance(holder, Policy | type):
+        return holder
+    policy = load_policy(holder, game, seed)
+    policy.reset(np.zeros(1, np.int64))
+    return policy if isinstance(policy, Player) else PolicyPlayer(policy, key)
+
+
+def label(holder: Holder) -> str:
+    """What a replay calls it."""
+    return PERSON if isinstance(holder, Person) else policy_name(holder)  # type: ignore[arg-type]
