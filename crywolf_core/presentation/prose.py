@@ -5,14 +5,20 @@ from collections.abc import Iterable
 from crywolf_core.jit.records import Seat
 
 
-def listed(things: Iterable[str]) -> str:
+def listed(things: Iterable[str], joint: str = "and") -> str:
     """ "a", "a and b", "a, b and c"."""
     *others, last = things
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {joint} {last}" if others else last
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def players(seats: Iterable[Seat]) -> str:
+    """ "player 1", "players 1 and 4"."""
+    numbers = [str(seat) for seat in seats]
+    return f"player{'s' if numbers[1:] else ''} {listed(numbers)}"
 
 
 class Narrator:

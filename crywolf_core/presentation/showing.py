@@ -1,16 +1,15 @@
 """Showing any game to people, through its `guide` and its `picture` if it has them."""
 
 import dataclasses
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from crywolf_core.game import Game
 from crywolf_core.jit.records import Seat
 from crywolf_core.presentation.icons import Icon
 from crywolf_core.presentation.plain import PlainGuide, plain_scene
-from crywolf_core.presentation.scene import Choice, Item, Scene
+from crywolf_core.presentation.scene import Choice, Item, Place, Scene
 from crywolf_core.state import State
 from crywolf_core.view import View
 
@@ -20,6 +19,14 @@ class Picture(Protocol):
 
     def scene(self, view: View, private: bool) -> Scene:
         """The table from a view. Unless `private`, it is the same from every seat."""
+
+
+@runtime_checkable
+class OpenPicture(Protocol):
+    """What a picture may add. A game with a dummy needs it, since no view shows a dummy's cards."""
+
+    def open_place(self, state: State, seat: Seat) -> Place:
+        """A seat with its own cards open."""
 
 
 class Guide(Protocol):
@@ -58,10 +65,13 @@ def public_scene(view: View) -> Scene:
 
 
 def open_scene(state: State) -> Scene:
-    """The table with every player's cards open."""
-    scene, players = public_scene(state.view(0)), state.game.num_players
-    own = [seat_scene(state.view(seat)).places[seat] for seat in range(players)]
-    return dataclasses.replace(scene, places=[*own, *scene.places[players:]])
+    """The table with every seat's cards open."""
+    scene, game = public_scene(state.view(0)), state.game
+    if isinstance(game.picture, OpenPicture):
+        places = [game.picture.open_place(state, seat) for seat in range(game.num_seats)]
+    else:
+        places = [seat_scene(state.view(seat)).places[seat] for seat in range(game.num_players)]
+    return dataclasses.replace(scene, places=[*places, *scene.places[len(places) :]])
 
 
 def choices(view: View) -> list[Choice]:
@@ -74,17 +84,33 @@ def choices(view: View) -> list[Choice]:
     return found + [Choice(guide.explain(a, view), a) for a in actions.plain if a in legal]
 
 
+def move_label(view: View, action: int) -> str:
+    """A legal action as its button shows it, and the seat at which it is aimed."""
+    actions = view.game.actions
+    (kind,), (places,) = actions.split(np.array([action]))
+    label = guide_of(view.game).explain((actions.plain + actions.targeted)[kind], view).label
+    if kind < len(actions.plain):
+        return label
+    return f"{label} \u2192 {seat_name(view.game, (view.seat + places) % actions.num_seats)}"
+
+
 def legal_names(view: View) -> list[str]:
     return [view.action_name(action) for action in view.legal_actions()]
 
 
 def pieces_by_seat(view: View) -> dict[str, Any]:
     """The observation's pieces as Python numbers and lists, with rows in absolute seat order."""
-    pieces: dict[str, NDArray[Any]] = view.pieces()
-    for part, axes in (("seats", (0,)), ("pairs", (0, 1))):
-        for piece in view.game.layout.parts[part].pieces:
-            pieces[piece.name] = np.roll(pieces[piece.name], view.seat, axes)
-    return {name: piece.tolist() for name, piece in pieces.items()}
+    pieces = {name: piece.tolist() for name, piece in view.pieces().items()}
+    parts = view.game.layout.parts
+
+    def turned(rows: list[Any]) -> list[Any]:
+        return rows[-view.seat :] + rows[: -view.seat]
+
+    for piece in parts["seats"].pieces:
+        pieces[piece.name] = turned(pieces[piece.name])
+    for piece in parts["pairs"].pieces:
+        pieces[piece.name] = turned([turned(row) for row in pieces[piece.name]])
+    return pieces
 
 
 def seat_name(game: Game, seat: Seat) -> str:

@@ -1,13 +1,18 @@
 """What Salem's cards and characters do, as a player reads it."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
+from crywolf_core.jit.records import Seat
+from crywolf_core.presentation.prose import counted, players
 from crywolf_core.presentation.scene import Colour, Item
-from salem_env.cards import BLACK, BLUE, RED, Card, Character, Tryal
+from salem_env.cards import BLACK, BLUE, POINTS, RED, Card, Character, Tryal
+from salem_env.display.situation import Situation
 from salem_env.display.text import title
+from salem_env.rules.abilities import worth
 
 _CARDS = {
-    Card.ACCUSATION: "1 accusation point. At 7 points a player is tried.",
-    Card.EVIDENCE: "3 accusation points. At 7 points a player is tried.",
-    Card.WITNESS: "7 accusation points: enough for a trial.",
+    **{Card(card): f"{counted(POINTS[card], 'accusation point')}." for card in RED},
     Card.STOCKS: "The player misses their next turn.",
     Card.MATCHMAKER: "If one player with a Matchmaker dies, so does the other. "
     "Two on one player are discarded.",
@@ -19,9 +24,10 @@ _CARDS = {
     Card.ROBBERY: "Give one player's whole hand to another, whom you choose next.",
     Card.ARSON: "Discard a player's whole hand.",
     Card.CURSE: "Discard one blue card from in front of a player.",
-    Card.CONSPIRACY: "The Black Cat reveals a card. Then everyone takes a face-down Tryal card "
-    "from their left neighbour.",
-    Card.NIGHT: "The witches choose a victim, the Constable protects someone, and all may confess.",
+    Card.CONSPIRACY: "Whoever has the Black Cat reveals a Tryal card. Then everyone takes a "
+    "face-down one from their left neighbour.",
+    Card.NIGHT: "The witches choose a victim, the Constable, if there is one, protects someone, "
+    "and all may confess.",
 }
 _TRYALS = {
     Tryal.NOT_A_WITCH: (
@@ -31,7 +37,7 @@ _TRYALS = {
     Tryal.WITCH: (Colour.PURPLE, "Makes its holder a witch for good. If revealed, it kills them."),
     Tryal.CONSTABLE: (
         Colour.GOLD,
-        "While it is face down, its holder protects someone each night.",
+        "While it is face down, its holder protects another player each night.",
     ),
 }
 _ABILITIES = {
@@ -61,6 +67,14 @@ _SECOND_EDITION = {
     "player's.",
     Character.WILL_GRIGGS: "He may play an Alibi as a Witness, even on Piety.",
 }
+# The ability that is an exception to a card's text, and what to say of the players who have it.
+_EXCEPTIONS = {
+    Card.MATCHMAKER: (Character.MARY_WARREN, "It cannot kill {}."),
+    Card.BLACK_CAT: (Character.MARY_WARREN, "It does nothing to {}."),
+    Card.ROBBERY: (Character.SARAH_GOOD, "It does nothing to {}."),
+    Card.ARSON: (Character.SARAH_GOOD, "It does nothing to {}."),
+    Card.PIETY: (Character.WILL_GRIGGS, "It does not stop an Alibi played as a red card by {}."),
+}
 
 
 def card_item(card: int, count: int = 1) -> Item:
@@ -72,6 +86,47 @@ def card_item(card: int, count: int = 1) -> Item:
     elif card in BLACK:
         colour = Colour.BLACK
     return Item(title(card), colour, card.label, _CARDS[card], count, f"play {card.label} {{}}")
+
+
+def card_in_hand(card: int, count: int, own: Situation) -> Item:
+    """A card, and what it would do at this table if the seat played it."""
+    item = card_item(card, count)
+    if card not in RED:
+        return replace(item, note=item.note + _exception(Card(card), own))
+    targets = [seat for seat in own.others() if not own.board.players[seat].front[Card.PIETY]]
+    return replace(item, note=item.note + _accusing(card, dict.fromkeys(targets, card), own))
+
+
+def alibi_as_witness(own: Situation) -> Item:
+    item = card_item(Card.WITNESS)
+    cards = {seat: own.alibi_counts_as(seat) for seat in own.others()}
+    note = item.note + _accusing(Card.WITNESS, cards, own)
+    return replace(item, label="Alibi as Witness", note=note)
+
+
+def card_in_front(card: int, count: int, seat: Seat, own: Situation) -> Item:
+    """A card, and what it does where it lies."""
+    item = card_item(card, count)
+    if card in RED:
+        return replace(item, note=f"{counted(worth(own.board, seat, card), 'accusation point')}.")
+    return replace(item, note=item.note + _exception(Card(card), own))
+
+
+def _exception(card: Card, own: Situation) -> str:
+    if card not in _EXCEPTIONS:
+        return ""
+    ability, words = _EXCEPTIONS[card]
+    seats = [seat for seat in own.living() if own.has_ability(seat, ability)]
+    return f" {words.format(players(seats))}" if seats else ""
+
+
+def _accusing(card: int, counts_as: Mapping[Seat, int], own: Situation) -> str:
+    """Where a red card is worth less than it says, and whom it would bring to trial."""
+    points = {seat: worth(own.board, seat, int(each)) for seat, each in counts_as.items()}
+    weaker = [seat for seat in points if points[seat] < POINTS[card]]
+    words = "".join(f" Only {points[seat]} on player {seat}." for seat in weaker)
+    tried = [seat for seat in points if own.would_be_tried(seat, points[seat], own.seat)]
+    return f"{words} Enough to try {players(tried)}." if tried else words
 
 
 def tryal_item(tryal: Tryal, is_secret: bool = False) -> Item:

@@ -8,10 +8,16 @@ from crywolf_core.presentation.showing import legal_names
 from crywolf_core.view import View
 from salem_env.cards import COPIES, TRYALS_EACH, WITCH_CARDS, Card, Character, Tryal
 from salem_env.display import art
-from salem_env.display.card_texts import card_item, character_item, tryal_item
+from salem_env.display.card_texts import (
+    alibi_as_witness,
+    card_in_hand,
+    card_item,
+    character_item,
+    tryal_item,
+)
 from salem_env.display.situation import Situation
 from salem_env.options import SalemOptions
-from salem_env.state import Decision, Phase
+from salem_env.state import Decision
 
 PITCH = "Witches hide in the town, and their number grows. Accuse, bluff and survive the night."
 ICONS = art.ICONS
@@ -23,43 +29,33 @@ TABLE_OPTIONS = {
 }
 BELIEF_LABELS: tuple[str, ...] = ("is a witch", "holds a Witch card", "is the Constable")
 
-_PROMPTS = {
-    Decision.KEEP: "Keep one of two characters. Everyone will see which.",
-    Decision.POINT: "You wake as a witch. Point at a victim. The most pointed at is chosen.",
-    Decision.TURN: "Your turn. Either draw two cards, or play as many as you like on others.",
-    Decision.SCAPEGOAT_TO: "Scapegoat: who gets the cards in front of that player?",
-    Decision.ROBBERY_TO: "Robbery: who gets that player's hand?",
-    Decision.CURSE: "Curse: which blue card is discarded?",
-    Decision.REVEAL: "You have the Black Cat and drew Conspiracy: reveal one of your Tryal cards.",
-    Decision.PROTECT: "You wake as the Constable. Who is safe from the witches tonight?",
-    Decision.CONFESS: "The witches have chosen. Give up a Tryal card to be safe, or take the risk.",
-    Decision.LAST_WORDS: "You are dead, but still win with your side. Any last words?",
-    Decision.SALVAGE: "Take a card from the discard pile.",
-    Decision.SALVAGE_AGAIN: "Take a second card from the discard pile, or finish.",
-    Decision.PLACE: "Place the deck's cards from the top down. The rest is shuffled beneath.",
-    Decision.SHARE: "Take one of the dead player's cards.",
-}
-_TALK = "Everyone hears it. It need not be true, and does not use up your turn."
+_TALK = "Everyone hears it. It need not be true."
 _ACTIONS = {
     "draw": Item("Draw two cards", Colour.BROWN, "cards", "This ends your turn."),
     "end": Item("Finish", Colour.BROWN),
     "pass": Item("Stay silent", Colour.BROWN),
     "salvage": Item("Search the discards", Colour.GOLD, "person", "Take up to 2, as your turn."),
     "reorder": Item("Reorder the deck", Colour.GOLD, "person", "Once a game."),
-    "confess free": Item("Confess for free", Colour.GOLD, "person", "Safe tonight; once a game."),
+    "confess free": Item(
+        "Confess for free",
+        Colour.GOLD,
+        "person",
+        "The witches cannot kill you tonight. Once a game.",
+    ),
     "to {}": Item("Choose who receives", Colour.GREEN, "scapegoat"),
     "point {}": Item("Point", Colour.PURPLE, "witch", "Only the witches see it."),
     "protect {}": Item("Give the gavel", Colour.GOLD, "constable", "Nobody sees who gave it."),
     "say suspect {}": Item('"I suspect..."', icon="speech", note=_TALK),
     "say trust {}": Item('"I trust..."', icon="speech", note=_TALK),
     "say constable {}": Item('"The Constable is..."', icon="speech", note=_TALK),
-    "play alibi_as_witness {}": replace(card_item(Card.WITNESS), label="Alibi as Witness"),
 }
 
 
 def rules(options: SalemOptions) -> list[str]:
     players = options.num_players
     witch_cards = counted(int(WITCH_CARDS[players]) + options.extra_witch, "Witch card")
+    exception = ", unless a character's ability says otherwise" * options.characters
+    shown = ", and everyone learns your side" * (options.rules == "second_edition")
     paragraphs = [
         f"Each player has {TRYALS_EACH[players]} face-down Tryal cards. Hidden among them are "
         f"{witch_cards} and the Constable card. Whoever holds or ever held a Witch card is a "
@@ -67,17 +63,19 @@ def rules(options: SalemOptions) -> list[str]:
         "The town wins when every Witch card is face up. The witches win when every living player "
         "is a witch. The dead win with their side.",
         "On your turn, either draw two cards or play any number from your hand, always on other "
-        "players. Red cards are accusation points. At 7 points a player is tried: the red cards "
-        "are discarded and one of their Tryal cards is revealed at random. Green cards act once, "
-        "and blue cards stay.",
-        "You die when a Witch card of yours is revealed, when your last Tryal card is revealed, or "
-        "at night. Then all your Tryal cards are shown.",
+        f"players. Red cards are accusation points. At 7 points a player is tried{exception}: the "
+        "red cards are discarded and one of their Tryal cards is revealed at random. Green cards "
+        "act once, and blue cards stay.",
+        "You die when a Witch card of yours is revealed, when your last Tryal card is revealed, "
+        "when the witches kill you at night, or when you have one Matchmaker and the player with "
+        f"the other dies. Then all your Tryal cards are shown{shown}.",
         "When Conspiracy is drawn, the player with the Black Cat reveals a Tryal card. Then "
         "everyone takes a face-down one from their left neighbour, the next seat up. Taking a "
         "Witch card makes you a witch, and losing one does not cure you.",
-        "When Night is drawn, at the bottom of the deck, the witches choose a victim and the "
-        "Constable gives another player the gavel. Anyone may then confess, revealing a Tryal "
-        "card. The victim dies unless they have the gavel or Asylum, or have confessed.",
+        "Night starts at the bottom of the deck. When it is drawn, the witches choose a victim, "
+        "and whoever holds the Constable card face down gives another player the gavel. Anyone "
+        "may then confess, revealing a Tryal card; a Witch card or a last card still kills. The "
+        "victim dies unless they have the gavel or Asylum, or have confessed.",
         "The game opens at dawn, when the witches meet and give someone the Black Cat and the "
         "first turn.",
     ]
@@ -101,19 +99,25 @@ def reference(options: SalemOptions) -> dict[str, list[Item]]:
 
 
 def explain(action: str, view: View) -> Item:
-    if action == "end" and _decision(view) == Decision.TURN:
+    own = Situation(view)
+    if action == "end" and own.decision == Decision.TURN:
         return replace(_ACTIONS[action], label="End your turn")
+    if action.startswith("say") and own.decision == Decision.TURN:
+        return replace(_ACTIONS[action], note=f"{_TALK} It does not use up your turn.")
     if action in _ACTIONS:
         return _ACTIONS[action]
     verb, name = action.upper().split()[:2]
+    if name == "ALIBI_AS_WITNESS":
+        return alibi_as_witness(own)
     if verb == "KEEP":
-        return character_item(Character[name], bool(view.pieces()["second_edition"]))
+        return character_item(Character[name], bool(own.board.summary.second_edition))
     if verb in ("CONFESS", "REVEAL"):
-        item = tryal_item(Tryal[name])
-        note = _cost_of_revealing(Tryal[name], int(view.pieces()["tryals"].sum()))
+        item, note = tryal_item(Tryal[name]), _cost_of_revealing(Tryal[name], own)
         return replace(item, label=f"{verb.title()}: {item.label}", note=note)
+    if verb == "PLAY":
+        return card_in_hand(Card[name], 1, own)
     item = card_item(Card[name])
-    return item if verb == "PLAY" else replace(item, label=f"{verb.title()} {item.label}", note="")
+    return replace(item, label=f"{verb.title()} {item.label}", note="")
 
 
 def when_time_runs_out(view: View) -> list[str]:
@@ -123,25 +127,9 @@ def when_time_runs_out(view: View) -> list[str]:
     return [name for name in legal if name in ("draw", "end", "pass")] or legal
 
 
-def prompt(view: View) -> str:
-    decision, pieces = _decision(view), view.pieces()
-    if decision == Decision.POINT and pieces["phase"][Phase.DAWN]:
-        return "You wake as a witch. Point at who gets the Black Cat and the first turn."
-    if decision == Decision.TURN and pieces["has_played"]:
-        return (
-            "Play another card, or end your turn." if pieces["hand_size"][0] else "End your turn."
-        )
-    return "" if decision is None else _PROMPTS[decision]
-
-
-def _decision(view: View) -> Decision | None:
-    marks = view.pieces()["decision"]
-    return Decision(int(marks.argmax()) + 1) if marks.any() else None
-
-
-def _cost_of_revealing(tryal: Tryal, face_down: int) -> str:
-    if tryal == Tryal.WITCH or face_down == 1:
+def _cost_of_revealing(tryal: Tryal, own: Situation) -> str:
+    if own.revealing_kills(tryal):
         return "This kills you."
     if tryal == Tryal.CONSTABLE:
         return "There will be no Constable from now on."
-    return f"Leaves you {counted(face_down - 1, 'card')} face down."
+    return f"Leaves you {counted(int(own.player.face_down) - 1, 'card')} face down."

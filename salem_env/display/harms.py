@@ -7,7 +7,7 @@ from salem_env.actions import Aimed, Plain, is_aimed, read_aimed, read_plain
 from salem_env.cards import RED, Card, Tryal
 from salem_env.display.situation import Situation
 from salem_env.display.text import title
-from salem_env.rules.abilities import trial_threshold, worth
+from salem_env.rules.abilities import worth
 from salem_env.state import Decision, Phase
 
 
@@ -31,9 +31,7 @@ def _aimed(kind: int, subject: int, target: Seat, own: Situation) -> Harm | None
     if kind == Aimed.PLAY and subject in RED:
         return _accusing(Card(subject), target, own)
     if kind == Aimed.ALIBI_AS_WITNESS:
-        has_piety = own.board.players[target].front[Card.PIETY]
-        is_weaker = has_piety and not own.board.summary.second_edition
-        return _accusing(Card.EVIDENCE if is_weaker else Card.WITNESS, target, own)
+        return _accusing(own.alibi_counts_as(target), target, own)
     if own.decision == Decision.SCAPEGOAT_TO:
         return _scapegoating(target, own)
     return None
@@ -102,9 +100,8 @@ def _scapegoating(goat: Seat, own: Situation) -> Harm | None:
 
 
 def _trying_partner(partner: Seat, points: int, accuser: Seat, own: Situation) -> Harm | None:
-    player = own.board.players[partner]
-    is_tried = int(player.points) + points >= trial_threshold(own.board, partner, accuser)
-    if not (is_tried and player.face_down == 1):
+    has_one_card = own.board.players[partner].face_down == 1
+    if not (has_one_card and own.would_be_tried(partner, points, accuser)):
         return None
     return Harm(
         "kills its Matchmaker partner",

@@ -2,33 +2,46 @@
 
 from dataclasses import replace
 
+from crywolf_core.engine.world import NOBODY
 from crywolf_core.jit.records import Seat
-from crywolf_core.presentation.prose import counted
+from crywolf_core.presentation.prose import counted, listed, sentence
 from crywolf_core.presentation.scene import FACE_DOWN, Colour, Item, Place, Recap, Scene, in_words
 from crywolf_core.presentation.showing import pieces_by_seat, seat_name
+from crywolf_core.state import State
 from crywolf_core.view import View
-from salem_env.cards import Character, Side, Tryal
-from salem_env.display.card_texts import card_item, character_item, tryal_item
-from salem_env.display.guide import prompt
-from salem_env.happenings import Happening
+from salem_env.cards import BLACK, USES, Card, Character, Side, Tryal
+from salem_env.display.briefing import goal, prompt
+from salem_env.display.card_texts import (
+    card_in_front,
+    card_in_hand,
+    card_item,
+    character_item,
+    tryal_item,
+)
+from salem_env.display.situation import Situation
+from salem_env.display.text import VICTORIES, title
 from salem_env.state import Phase
 
-_CALLS = {
-    Phase.DRAFT: ("Choosing characters", ""),
-    Phase.DAWN: ("Dawn", "Close your eyes. Witches, wake and choose who gets the Black Cat."),
-    Phase.DAY: ("Day", ""),
-    Phase.NIGHT: ("Night", "Close your eyes. Witches, wake and choose a victim."),
-    Phase.CONFESSIONS: ("Before daybreak", "Everyone, wake. Who will confess?"),
-    Phase.OVER: ("The game is over", ""),
+_PHASES = {
+    Phase.DRAFT: "Choosing characters",
+    Phase.DAWN: "Dawn",
+    Phase.DAY: "Day",
+    Phase.NIGHT: "Night",
+    Phase.CONFESSIONS: "Before daybreak",
+    Phase.OVER: "The game is over",
 }
 _WITCH = Item("witch", Colour.PURPLE, "witch", "Is on the witches' side.")
 _TOWN = Item("town", Colour.TEAL, "not_a_witch", "Is on the town's side.")
 _GAVEL = Item("gavel", Colour.GOLD, "constable", "The Constable protects this player tonight.")
-_CONFESSED = Item("confessed", Colour.GOLD, note="Is safe tonight.")
+_CONFESSED = Item("confessed", Colour.GOLD, note="The witches cannot kill this player tonight.")
 
 
 def scene(view: View, private: bool) -> Scene:
     return _Painter(view, private).scene()
+
+
+def open_place(state: State, seat: Seat) -> Place:
+    return _Painter(state.view(seat), private=True).place(seat)
 
 
 class _Painter:
@@ -36,58 +49,59 @@ class _Painter:
         self.view = view
         self.viewer = view.seat if private else None
         self.pieces = pieces_by_seat(view)
-        self.phase = Phase(self.pieces["phase"].index(1))
+        self.own = Situation(view)
+        self.phase = self.own.phase
+        # The phase goes on after the victim is announced, for last words and the like.
+        self.are_confessing = self.phase == Phase.CONFESSIONS and self.own.board.victim == NOBODY
 
     def scene(self) -> Scene:
-        name, call = _CALLS[self.phase]
-        if self.phase == Phase.NIGHT and self.pieces["constable_card"]:
-            call += " Then, Constable, wake and give the gavel."
-        places = [self._place(seat) for seat in range(self.view.game.num_seats)]
+        places = [self.place(seat) for seat in range(self.view.game.num_seats)]
         recap = self._recap(places) if self.phase == Phase.OVER else None
-        is_night = self.phase in (Phase.DAWN, Phase.NIGHT, Phase.CONFESSIONS)
+        are_asleep = self.phase in (Phase.DAWN, Phase.NIGHT)
         public = Scene(
-            name,
+            _PHASES[self.phase],
             places,
             piles=() if self.phase == Phase.DRAFT else self._piles(),
-            call=recap.title if recap else call,
-            is_night=is_night,
-            waiting="The town sleeps…" if is_night else Scene.waiting,
+            call=recap.title if recap else self._call(),
+            is_night=are_asleep or self.phase == Phase.CONFESSIONS,
+            waiting="The town sleeps…" if are_asleep else Scene.waiting,
             recap=recap,
         )
         if self.viewer is None:
             return public
-        return replace(public, goal=self._goal(), prompt=prompt(self.view))
+        return replace(public, goal=goal(self.own), prompt=prompt(self.view, self.own))
 
-    def _goal(self) -> str:
-        if self.phase == Phase.DRAFT:
-            return "You learn your side once everyone has a character."
-        side, aim = "of the town", "Bring players to trial until every Witch card is face up."
-        if self.pieces["is_witch"]:
-            side, aim = "a witch", "Keep a Witch card face down until only witches are alive."
-        if not self.pieces["alive"][self.view.seat]:
-            return f"You died {side}, and win or lose with your side."
-        office = " and the Constable" if self.pieces["tryals"][Tryal.CONSTABLE] else ""
-        return f"You are {side}{office}. {aim}"
+    def _call(self) -> str:
+        if (speaker := self.own.last_speaker()) != NOBODY:
+            return f"Player {speaker}, have you any last words?"
+        if self.phase == Phase.DAWN:
+            return "Close your eyes. Witches, wake and choose who gets the Black Cat."
+        if self.phase == Phase.NIGHT:
+            constable = " Then, Constable, wake and give the gavel." * self.pieces["constable_card"]
+            return f"Close your eyes. Witches, wake and choose a victim.{constable}"
+        return "Everyone, wake. Who will confess?" if self.are_confessing else ""
 
     def _piles(self) -> list[Item]:
-        discard = self.pieces["discard"]
+        discard, size = self.pieces["discard"], self.pieces["deck_size"]
         discarded = in_words(card_item(card, n) for card, n in enumerate(discard) if n)
+        black = [title(Card(card)) for card in BLACK if self.own.board.onlooker.deck_limit[card]]
+        holds = f"It holds {listed(black) if black else 'no black card'}."
         hidden = self.pieces["witch_cards"]
         return [
-            Item("Deck", Colour.BACK, "night", "It holds Night.", self.pieces["deck_size"]),
+            Item("Deck", Colour.BACK, "night", holds if size else "Empty.", size),
             Item("Discards", Colour.GREY, "cards", discarded or "Empty.", sum(discard)),
-            Item("Witch cards", Colour.PURPLE, "witch", "So many are still face down.", hidden),
+            Item("Witch cards", Colour.PURPLE, "witch", f"{hidden} still face down.", hidden),
         ]
 
-    def _place(self, seat: Seat) -> Place:
+    def place(self, seat: Seat) -> Place:
         pieces, is_own = self.pieces, seat == self.viewer
         is_alive = bool(pieces["alive"][seat])
         is_dealt = is_alive and self.phase != Phase.DRAFT
         status = f"{counted(pieces['hand_size'][seat], 'card')} in hand" if is_dealt else ""
-        hand = [card_item(card, count) for card, count in enumerate(pieces["hand"][seat]) if count]
-        front = [
-            card_item(card, count) for card, count in enumerate(pieces["front"][seat]) if count
-        ]
+        held = enumerate(pieces["hand"][seat] if is_own else ())
+        hand = [card_in_hand(card, count, self.own) for card, count in held if count]
+        lying = enumerate(pieces["front"][seat])
+        front = [card_in_front(card, count, seat, self.own) for card, count in lying if count]
         return Place(
             seat,
             seat_name(self.view.game, seat),
@@ -102,17 +116,19 @@ class _Painter:
         )
 
     def _character(self, seat: Seat) -> tuple[str, str]:
-        character, abilities = self.pieces["character"][seat], self.pieces["abilities"][seat]
+        character = self.pieces["character"][seat]
         if not character:
             return "", ""
         second_edition = bool(self.pieces["second_edition"])
         item = character_item(Character(character), second_edition)
-        note = item.note
-        if any(abilities) and (copied := abilities.index(1) + 1) != character:
-            model = character_item(Character(copied), second_edition)
+        if not self.pieces["alive"][seat]:
+            return item.label, f"The dead have no ability. In life: {item.note}"
+        note, ability = item.note, Character(self.own.board.ability[seat])
+        if ability not in (character, Character.NONE):
+            model = character_item(ability, second_edition)
             note += f" Now that is {model.label}'s: {model.note}"
-        if uses := self.pieces["uses_left"][seat]:
-            note += f" {counted(uses, 'use')} left."
+        if USES[ability] and not (second_edition and ability == Character.WILL_GRIGGS):
+            note += f" {counted(self.pieces['uses_left'][seat], 'use')} left."
         return item.label, note
 
     def _tryals(self, seat: Seat) -> list[Item]:
@@ -131,22 +147,20 @@ class _Painter:
             badges.append(_TOWN)
         elif self.viewer is not None and pieces["known_witch"][seat]:
             badges.append(replace(_WITCH, is_secret=True))
-        if self.phase == Phase.CONFESSIONS:
-            badges += [_GAVEL] * pieces["has_gavel"][seat] + [_CONFESSED] * pieces["confessed"][
-                seat
-            ]
+        if self.are_confessing and pieces["alive"][seat]:
+            badges += [_GAVEL] * pieces["has_gavel"][seat]
+            badges += [_CONFESSED] * pieces["confessed"][seat]
         if self.viewer is not None and self.phase in (Phase.DAWN, Phase.NIGHT):
             pointers = [witch for witch, row in enumerate(pieces["pointed"]) if row[seat]]
             badges += [Item(f"P{witch} points here", Colour.PURPLE) for witch in pointers]
         return badges
 
     def _recap(self, places: list[Place]) -> Recap:
-        sides = [event.detail for event in self.view.events() if event.kind == Happening.VICTORY]
-        title = "The game went on too long, and nobody wins."
-        if sides:
-            title = "The town wins." if sides[0] == Side.TOWN else "The witches win."
+        ending = "The game went on too long, and nobody wins."
+        if not self.own.board.truncated:
+            ending = sentence(VICTORIES[Side(self.own.board.winning_side)])
         rows = [
             Place(p.seat, p.name, p.title, status="dead" * p.is_out, tokens=self._badges(p.seat))
             for p in places
         ]
-        return Recap(title, rows)
+        return Recap(ending, rows)

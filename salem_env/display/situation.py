@@ -6,6 +6,7 @@ from crywolf_core.engine.world import IDLE, NOBODY
 from crywolf_core.jit.records import Seat
 from crywolf_core.view import View
 from salem_env.cards import Card, Character, Tryal
+from salem_env.rules.abilities import trial_threshold
 from salem_env.rules.night import most_pointed_at
 from salem_env.state import Decision, Phase, SalemWorld
 
@@ -19,6 +20,28 @@ class Situation:
         self.player = self.board.players[view.seat]
         self.phase = Phase(self.board.phase)
         self.decision = None if self.mind.decision == IDLE else Decision(self.mind.decision)
+
+    def living(self) -> list[Seat]:
+        return [seat for seat in range(self.board.num_players) if self.board.living >> seat & 1]
+
+    def others(self) -> list[Seat]:
+        return [seat for seat in self.living() if seat != self.seat]
+
+    def last_speaker(self) -> Seat:
+        """Who is saying their last words now, or `NOBODY`."""
+        step = self.board.steps[self.board.depth - 1]
+        is_speaking = not self.board.is_over and step.kind == Decision.LAST_WORDS
+        return int(step.seat) if is_speaking else NOBODY
+
+    def would_be_tried(self, seat: Seat, more_points: int, accuser: Seat) -> bool:
+        points = int(self.board.players[seat].points) + more_points
+        return points >= trial_threshold(self.board, seat, accuser)
+
+    def alibi_counts_as(self, seat: Seat) -> Card:
+        """What Will Griggs's Alibi is when he plays it on `seat` as a Witness."""
+        has_piety = self.board.players[seat].front[Card.PIETY]
+        is_weaker = has_piety and not self.board.summary.second_edition
+        return Card.EVIDENCE if is_weaker else Card.WITNESS
 
     def pending_target(self) -> Seat:
         """The player on whom a card is being played, or whose cards are being shared."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from crywolf_core.engine.events import Event
 from crywolf_core.engine.world import NOBODY
+from crywolf_core.jit.records import Seat
 from crywolf_core.presentation.prose import Narrator, counted, listed, sentence
 from salem_env.cards import Card, Character, Side, Statement, Tryal
 from salem_env.happenings import Allegiance, Cause, Fate, Happening
@@ -22,7 +23,17 @@ _REVEALS = {
     Cause.CONFESSION: "{confesses}, revealing {card}",
     Cause.DEATH: "one of {whose} remaining Tryal cards is revealed: {card}",
 }
-_DEATHS = {Cause.NIGHT: ", killed by the witches", Cause.MATCHMAKER: ", bound by the Matchmaker"}
+_DEATHS = {
+    Cause.TRIAL: "{dies}{side}: the trial revealed {card}",
+    Cause.BLACK_CAT: "{dies}{side}: the Black Cat revealed {card}",
+    Cause.CONFESSION: "{dies}{side}: the confession revealed {card}",
+    Cause.NIGHT: "{dies}, killed by the witches{side}",
+    Cause.MATCHMAKER: "{dies}, bound by the Matchmaker{side}",
+}
+VICTORIES = {
+    Side.TOWN: "the town wins: every Witch card is face up",
+    Side.WITCHES: "the witches win: every living player is a witch",
+}
 _ALLEGIANCES = {Allegiance.TOWN: ", as one of the town", Allegiance.WITCH: ", as a witch"}
 _FATES = {
     Fate.ALREADY_DEAD: ", already dead",
@@ -56,6 +67,10 @@ def _run_key(numbered: tuple[int, Event]) -> tuple[int, ...]:
 
 
 class SalemNarrator(Narrator):
+    def __init__(self, viewer: Seat | None) -> None:
+        super().__init__(viewer)
+        self._revealed: dict[Seat, Tryal] = {}  # the latest card that each revealed while alive
+
     def lines(self, events: Sequence[Event]) -> list[str]:
         lines: list[str] = []
         for _, numbered in itertools.groupby(enumerate(events), _run_key):
@@ -181,16 +196,15 @@ class SalemNarrator(Narrator):
                 accuser = "with no accuser" if actor == NOBODY else f"accused by {who(actor)}"
                 return f"{does(target, 'are')} tried, {accuser}"
             case Happening.REVEAL:
+                if amount != Cause.DEATH:
+                    self._revealed[actor] = Tryal(detail)
                 words = _REVEALS[Cause(amount)]
                 return words.format(
                     whose=whose(actor), card=title(Tryal(detail)), confesses=does(actor, "confess")
                 )
             case Happening.DEATH:
-                return (
-                    does(actor, "die")
-                    + _DEATHS.get(Cause(detail), "")
-                    + _ALLEGIANCES.get(Allegiance(amount), "")
-                )
+                side, card = _ALLEGIANCES.get(Allegiance(amount), ""), self._fatal_card(actor)
+                return _DEATHS[Cause(detail)].format(dies=does(actor, "die"), side=side, card=card)
             case Happening.TAKE_UNSEEN:
                 return f"{does(actor, 'take')} a card from {whose(target)} hand"
             case Happening.TAKE_SEEN:
@@ -203,10 +217,26 @@ class SalemNarrator(Narrator):
             case Happening.PUT_AWAY:
                 return f"{does(actor, 'put')} away {counted(amount, 'card')}"
             case Happening.VICTORY:
-                return "the town wins" if detail == Side.TOWN else "the witches win"
+                return VICTORIES[Side(detail)]
             case Happening.TRUNCATED:
                 return "the game has gone on too long, and is stopped with no winner"
         return None
+
+    def _fatal_card(self, seat: Seat) -> str:
+        if seat not in self._revealed:  # the events being told begin after the reveal
+            return "a fatal card"
+        own = "your" if seat == self.viewer else "their"
+        return "a Witch card" if self._revealed[seat] == Tryal.WITCH else f"{own} last Tryal card"
+
+    def _exchange(self, seat: Seat, lost: Tryal, got: Tryal) -> str:
+        words = f"{self.does(seat, 'lose')} {title(lost)} and {self.does(seat, 'get')} {title(got)}"
+        if got == Tryal.WITCH:
+            return f"{words}, so {self.does(seat, 'are')} a witch for the rest of the game"
+        if lost == Tryal.WITCH:
+            words += f", but {self.does(seat, 'are')} still a witch"
+        if got == Tryal.CONSTABLE:
+            words += f". {sentence(self.does(seat, 'are') + ' now the Constable')}"
+        return words
 
     def _night(self, event: Event) -> str | None:
         kind, actor, target, detail, amount, _ = event
@@ -215,8 +245,7 @@ class SalemNarrator(Narrator):
             case Happening.CARDS_PASS:
                 return "each living player takes a face-down Tryal card from their left neighbour"
             case Happening.PASSED:
-                lost, got = title(Tryal(detail)), title(Tryal(amount))
-                return f"{does(actor, 'lose')} {lost} and {does(actor, 'get')} {got}"
+                return self._exchange(actor, Tryal(detail), Tryal(amount))
             case Happening.DAWN:
                 return f"dawn. {_moderator(_EYES_CLOSED, 'who gets the Black Cat.')}"
             case Happening.NIGHT:

@@ -8,17 +8,18 @@ from wolf_env.cards import (
     APPEARANCE,
     CHARACTER_OF,
     DECKS,
-    NO_TARGET,
     QUESTION_COPIES,
+    RISING_VALUE,
     TARGETS,
     Character,
     Question,
     Token,
+    clue_token,
 )
 from wolf_env.display import art
-from wolf_env.display.text import QUESTION_TEXTS
+from wolf_env.display.text import QUESTION_TEXTS, card_label, sought
 from wolf_env.options import FEWEST_SEATS, WolfOptions
-from wolf_env.state import Decision
+from wolf_env.state import MISTAKES_TO_END, Decision
 
 PITCH = "Work out who is who before the others do, while the shepherd cries wolf. A short game."
 ICONS = art.ICONS
@@ -44,6 +45,8 @@ _QUESTION_LABELS = {
 
 def rules(options: WolfOptions) -> list[str]:
     declarers = 2 if options.num_players <= FEWEST_SEATS else 3
+    bar = ", and bars you from declaring in the next round" * (options.rounds > 1)
+    early_end = ", or when someone has two mistakes" * (options.rounds > MISTAKES_TO_END)
     paragraphs = [
         "Each seat has two secret cards, and its identity is the higher one: wolf, then shepherd, "
         "hunter, dog and sheep. Your identity says whom you must find: "
@@ -53,27 +56,33 @@ def rules(options: WolfOptions) -> list[str]:
         "or spend a question card, which is answered truthfully for all to hear; or, once you "
         f"have had {counted(options.min_turns, 'turn')}, declare.",
         "A look shows you the true card and leaves a public clue token with the card's "
-        'appearance. A masked card leaves "unknown". But the shepherd cries wolf: at any card '
-        'that is not masked, the shepherd\'s token says "wolf".',
+        f"appearance. {_false_faces(options)} The shepherd cries wolf: the shepherd's token says "
+        f'"wolf" {shepherds_cry(options)}.',
         "To declare is to name your targets at once, in secret, and take no more turns this "
         'round. Name "nobody" if you think that no seat has that identity. The round ends when '
         f"{declarers} players have declared, when all who may declare have, or after "
         f"{options.max_laps} turns each. Everyone else then guesses in secret, or abstains.",
         "A guess is right only if all its names are. A right declaration scores 2 and a right "
-        "final guess 1. A wrong guess is a mistake, and bars you from declaring in the next "
-        "round. The shepherd also scores 1 for each hunter or dog who takes a seat with the "
-        "shepherd's false wolf token for the wolf.",
-        f"The game ends after {counted(options.rounds, 'round')}, or when someone has two "
-        "mistakes. Most points wins, then fewest mistakes.",
+        f"final guess 1. A wrong guess is a mistake{bar}. If a hunter or a dog names as the wolf "
+        "a seat that bears the shepherd's false wolf token, the shepherd scores 1.",
+        f"The game ends after {counted(options.rounds, 'round')}{early_end}. Most points wins, "
+        "then fewest mistakes.",
     ]
     if options.num_players < FEWEST_SEATS:
         paragraphs.append("Seat 4 is a dummy. It can be looked at and named, but not asked.")
     return paragraphs
 
 
+def _false_faces(options: WolfOptions) -> str:
+    if not options.advanced:
+        return 'A masked card leaves "unknown".'
+    labels = (card_label(card, advanced=True) for card in deck_of(options))
+    disguises = listed(f"a {label}" for label in labels if "disguised" in label)
+    return f"Some cards appear to be what they are not: {disguises}."
+
+
 def reference(options: WolfOptions) -> dict[str, list[Item]]:
-    deck = DECKS[int(options.advanced), max(options.num_players, FEWEST_SEATS)].tolist()
-    cards = [card_item(card, options.advanced, count) for card, count in enumerate(deck) if count]
+    cards = [card_item(card, options.advanced, count) for card, count in deck_of(options).items()]
     return {
         "Character cards, highest first": cards[::-1],
         "Question cards": [question_item(q, int(QUESTION_COPIES[q])) for q in Question],
@@ -114,10 +123,6 @@ def _likeliest_name(view: View, legal: list[str]) -> str:
     return max(legal, key=chances.__getitem__)
 
 
-def sought(identity: Character) -> str:
-    return listed(f"a {Character(each).label}" for each in TARGETS[identity] if each != NO_TARGET)
-
-
 def target_to_name(view: View) -> Character:
     pieces = view.pieces()
     is_second = pieces["decision"][Decision.SECOND_NAME - Decision.TURN]
@@ -125,14 +130,24 @@ def target_to_name(view: View) -> Character:
 
 
 def card_item(card: int, advanced: bool, count: int = 1) -> Item:
-    character, appearance = Character(CHARACTER_OF[card]), Token(APPEARANCE[int(advanced), card])
-    name = label = character.label
-    if appearance == Token.UNKNOWN:
-        label = f"masked {name}"
-    elif appearance.label != name:
-        label = f"{name} as {appearance.label}"
-    note = f'Value {character + 1}. Its clue is "{appearance.label}". Seeks {sought(character)}.'
-    return Item(label, COLOURS[name], name, note, count)
+    character, clue = Character(CHARACTER_OF[card]), Token(APPEARANCE[int(advanced), card])
+    note = (
+        f'Value {RISING_VALUE.index(character) + 1}. Its honest clue is "{clue.label}". '
+        f"A seat whose higher card it is seeks {sought(character)}."
+    )
+    return Item(card_label(card, advanced), COLOURS[character.label], character.label, note, count)
+
+
+def deck_of(options: WolfOptions) -> dict[int, int]:
+    """The copies of each card that is in the game."""
+    copies = DECKS[int(options.advanced), max(options.num_players, FEWEST_SEATS)].tolist()
+    return {card: count for card, count in enumerate(copies) if count}
+
+
+def shepherds_cry(options: WolfOptions) -> str:
+    """When the shepherd's clue token says "wolf"."""
+    clues = {clue_token(card, int(options.advanced), True) for card in deck_of(options)}
+    return "whatever the card is" if clues == {Token.WOLF} else "unless the card is masked"
 
 
 def question_item(question: Question, count: int = 1) -> Item:

@@ -1,6 +1,8 @@
 """Wolf's table as one seat, or an onlooker, sees it."""
 
+import functools
 from dataclasses import replace
+from typing import cast
 
 from crywolf_core.engine.events import Event
 from crywolf_core.engine.world import NOBODY
@@ -8,11 +10,15 @@ from crywolf_core.jit.records import Seat
 from crywolf_core.presentation.prose import counted, listed
 from crywolf_core.presentation.scene import FACE_DOWN, Colour, Item, Place, Recap, Scene
 from crywolf_core.presentation.showing import pieces_by_seat, seat_name
+from crywolf_core.state import State
 from crywolf_core.view import View
-from wolf_env.cards import Character, Question, Token, identity_of
-from wolf_env.display.guide import COLOURS, card_item, question_item, sought, target_to_name
-from wolf_env.display.text import QUESTION_TEXTS
-from wolf_env.state import Decision, Happening
+from wolf_env.cards import Character, Question, Token, clue_token, identity_of
+from wolf_env.display.briefing import call, goal, known, prompt
+from wolf_env.display.guide import COLOURS, card_item, deck_of, question_item
+from wolf_env.display.text import QUESTION_TEXTS, card_label
+from wolf_env.options import WolfOptions
+from wolf_env.rules.rounds import round_is_over
+from wolf_env.state import Happening, WolfWorld
 
 # What a "no" and a "yes" tell.
 _ANSWERS = {
@@ -29,56 +35,50 @@ def scene(view: View, private: bool) -> Scene:
     return _Painter(view, private).scene()
 
 
+def open_place(state: State, seat: Seat) -> Place:
+    if seat < state.game.num_players:
+        return _Painter(state.view(seat), private=True).place(seat)
+    painter = _Painter(state.view(0), private=False)
+    held = cast(WolfWorld, state.record).minds[seat].cards.tolist()
+    return painter.opened(painter.place(seat), held, is_secret=not state.is_over)
+
+
 class _Painter:
     def __init__(self, view: View, private: bool) -> None:
         self.view = view
         self.viewer = view.seat if private else None
+        self.options = cast(WolfOptions, view.game.options)
         self.pieces = pieces_by_seat(view)
         self.events = view.events()
-        self.advanced = bool(self.pieces["advanced"])
+        self.advanced = self.options.advanced
+        self.turn = self._turn()
 
     def scene(self) -> Scene:
-        pieces, turn = self.pieces, self._turn()
-        number = pieces["round_number"]
-        phase = f"Round {number} of {number + pieces['rounds_left']}"
-        call = f"The round ends after {counted(pieces['declarations_left'], 'more declaration')}."
-        if pieces["finished"]:
-            phase, call = "The game is over", self._winners()
-        elif pieces["closing"] or not pieces["declarations_left"]:
-            call = "Those who have not declared now guess in secret, or abstain."
-        places = [self._place(seat, seat == turn) for seat in range(self.view.game.num_seats)]
-        public = Scene(phase, places, call=call, recap=self._recap())
+        number = self.pieces["round_number"]
+        phase = f"Round {number} of {number + self.pieces['rounds_left']}"
+        public = Scene(
+            "The game is over" if self.pieces["finished"] else phase,
+            [self.place(seat) for seat in range(self.view.game.num_seats)],
+            call=call(self.view),
+            recap=self._recap(),
+        )
         if self.viewer is None:
             return public
-        return replace(public, goal=self._goal(), prompt=self._prompt())
+        return replace(public, goal=goal(self.view), prompt=prompt(self.view))
 
     def _turn(self) -> Seat | None:
         """Whose turn it is, from the public events, which hide how long a guess takes."""
         pieces, players = self.pieces, self.view.game.num_players
         if self.viewer is not None and any(pieces["decision"]):
             return self.viewer
-        if pieces["closing"] or not pieces["declarations_left"]:
+        if round_is_over(known(self.view).board):
             return None
         last = next(e for e in reversed(self.events) if e.kind in (Happening.ROUND, *_TURNS))
         first = last.actor + (last.kind != Happening.ROUND)
         seats = ((first + step) % players for step in range(players))
         return next((seat for seat in seats if not pieces["declared"][seat]), None)
 
-    def _goal(self) -> str:
-        identity = Character(self.pieces["identity"].index(1))
-        goal = f"You are a {identity.label}, by your higher card. Find {sought(identity)}."
-        if identity == Character.SHEPHERD:
-            return f'{goal} Your clue tokens lie: they say "wolf" unless the card is masked.'
-        return goal
-
-    def _prompt(self) -> str:
-        if not any(self.pieces["decision"]):
-            return ""
-        if self.pieces["decision"].index(1) + Decision.TURN != Decision.TURN:
-            return f"In secret: which seat is a {target_to_name(self.view).label}?"
-        return "Your turn. Gather one clue, or declare when you may and think that you know."
-
-    def _place(self, seat: Seat, has_turn: bool) -> Place:
+    def place(self, seat: Seat) -> Place:
         pieces, is_own = self.pieces, seat == self.viewer
         place = Place(
             seat,
@@ -86,17 +86,17 @@ class _Painter:
             status="" if pieces["is_dummy"][seat] else self._standing(seat),
             cards=[FACE_DOWN] * 2,
             tokens=[*self._badges(seat), *self._clues(seat), *self._answers(seat)],
-            has_turn=has_turn,
+            has_turn=seat == self.turn,
         )
         if is_own or pieces["finished"]:
             held = [card for card, n in enumerate(pieces["cards"][seat]) for _ in range(n)]
-            place = self._opened(place, held, is_secret=not pieces["finished"])
+            place = self.opened(place, held, is_secret=not pieces["finished"])
         if is_own:
             counts = zip(Question, pieces["questions"], strict=True)
             return replace(place, hand=[question_item(q, count) for q, count in counts if count])
         return place
 
-    def _opened(self, place: Place, held: list[int], is_secret: bool) -> Place:
+    def opened(self, place: Place, held: list[int], is_secret: bool) -> Place:
         cards = [replace(card_item(c, self.advanced), is_secret=is_secret) for c in held[::-1]]
         return replace(place, title=Character(identity_of(*held)).label, cards=cards)
 
@@ -107,12 +107,12 @@ class _Painter:
     def _badges(self, seat: Seat) -> list[Item]:
         badges = []
         if self.pieces["declared"][seat]:
-            badges.append(Item("declared", Colour.BLACK, "flag", "Has guessed, in secret."))
+            badges.append(Item("declared", Colour.BLACK, "flag", "Takes no more turns this round."))
         if self.pieces["barred"][seat]:
             badges.append(Item("barred", Colour.BLACK, note="May not declare this round."))
         for card, count in enumerate(self.pieces["seen"][seat]):
             if count and self.viewer is not None:
-                label = f"you saw {card_item(card, self.advanced).label}"
+                label = f"you saw {card_label(card, self.advanced)}"
                 badges.append(Item(label, Colour.TEAL, "eye", "Only you know this.", count))
         return badges
 
@@ -124,8 +124,7 @@ class _Painter:
             if lookers:
                 by = ", ".join(f"P{who}" + (f" x{n}" if n > 1 else "") for who, n in lookers)
                 note = f"A clue left by {listed(f'player {who}' for who, _ in lookers)}."
-                if token == Token.WOLF:
-                    note += " From the shepherd, it may be false."
+                note += f" {_what_leaves(token, self.options)}"
                 clues.append(Item(f"{token.label} ({by})", COLOURS[token.label], token.label, note))
         return clues
 
@@ -136,10 +135,6 @@ class _Painter:
             for yes, reply in enumerate(("no", "yes"))
             if self.pieces[f"said_{reply}"][seat][q]
         ]
-
-    def _winners(self) -> str:
-        winners = [f"player {e.actor}" for e in self.events if e.kind == Happening.WINS]
-        return f"{listed(winners)} {'share the win' if winners[1:] else 'wins'}.".capitalize()
 
     def _recap(self) -> Recap | None:
         """The cards and guesses of the last round that was scored."""
@@ -152,10 +147,18 @@ class _Painter:
             if not self.pieces["is_dummy"][seat]:
                 results = _results([event for event in since if event.actor == seat])
                 place = replace(place, status=self._standing(seat), tokens=results)
-            places.append(self._opened(place, [first, second], is_secret=False))
+            places.append(self.opened(place, [first, second], is_secret=False))
         if self.pieces["finished"]:
-            return Recap(self._winners(), places)
+            return Recap(call(self.view), places)
         return Recap(f"Round {self.pieces['round_number'] - 1} is scored", places)
+
+
+@functools.cache
+def _what_leaves(token: Token, options: WolfOptions) -> str:
+    advanced = options.advanced
+    cards = [card for card in deck_of(options) if clue_token(card, int(advanced), False) == token]
+    words = f"The card was {listed((f'a {card_label(card, advanced)}' for card in cards), 'or')}"
+    return f"{words}, unless the shepherd left it." if token == Token.WOLF else f"{words}."
 
 
 def _results(events: list[Event]) -> list[Item]:

@@ -6,7 +6,16 @@ from crywolf_core.engine.events import Event
 from crywolf_core.engine.world import NOBODY
 from crywolf_core.jit.records import Seat
 from crywolf_core.presentation.prose import Narrator, counted, listed, sentence
-from wolf_env.cards import CARD_NAMES, NO_TARGET, TARGETS, Character, Question, Token, identity_of
+from wolf_env.cards import (
+    APPEARANCE,
+    CHARACTER_OF,
+    NO_TARGET,
+    TARGETS,
+    Character,
+    Question,
+    Token,
+    identity_of,
+)
 from wolf_env.options import WolfOptions
 from wolf_env.state import Happening
 
@@ -18,6 +27,17 @@ QUESTION_TEXTS = {
     Question.HAS_SHEEP: "Is one of your cards a sheep?",
 }
 _CONTINUES_A_LINE = {Happening.SAW, Happening.DEALT_QUESTION, Happening.RIGHT, Happening.WRONG}
+
+
+def card_label(card: int, advanced: bool) -> str:
+    name, appearance = Character(CHARACTER_OF[card]).label, Token(APPEARANCE[int(advanced), card])
+    if appearance == Token.UNKNOWN:
+        return f"masked {name}"
+    return name if appearance.label == name else f"{name} disguised as {appearance.label}"
+
+
+def sought(identity: int) -> str:
+    return listed(f"a {Character(each).label}" for each in TARGETS[identity] if each != NO_TARGET)
 
 
 class WolfNarrator(Narrator):
@@ -44,7 +64,7 @@ class WolfNarrator(Narrator):
         return f"the dummy (seat {seat})" if seat >= self.options.num_players else super().who(seat)
 
     def _card(self, card: int) -> str:
-        return CARD_NAMES[self.options.advanced][card]
+        return card_label(card, self.options.advanced)
 
     def _hand(self, event: Event) -> str:
         identity = Character(identity_of(event.detail, event.amount))
@@ -64,11 +84,10 @@ class WolfNarrator(Narrator):
             case Happening.BARRED:
                 return f"{who(actor)} may not declare this round"
             case Happening.DEALT:
-                targets = TARGETS[identity_of(detail, amount)]
-                sought = listed(f"a {Character(t).label}" for t in targets if t != NO_TARGET)
-                return f"{does(actor, 'are')} dealt {self._hand(event)}, who must find {sought}"
+                targets = sought(identity_of(detail, amount))
+                return f"{does(actor, 'are')} dealt {self._hand(event)}, who must find {targets}"
             case Happening.DEALT_QUESTION:
-                return f"question card: {Question(detail).label}"
+                return f'question card: "{QUESTION_TEXTS[Question(detail)]}"'
             case Happening.LOOK:
                 token = Token(detail).label
                 card = "one of your cards" if target == self.viewer else f"a card of {who(target)}"
@@ -76,8 +95,9 @@ class WolfNarrator(Narrator):
             case Happening.SAW:
                 return f"the card is {self._card(detail)}"
             case Happening.ASK:
-                question, reply = QUESTION_TEXTS[Question(detail)], "Yes" if amount else "No"
-                return f'{does(actor, "ask")} {who(target)}: "{question}" {reply}'
+                question, reply = QUESTION_TEXTS[Question(detail)], "yes" if amount else "no"
+                answer = sentence(f"{does(target, 'answer')} {reply}")
+                return f'{does(actor, "ask")} {who(target)}: "{question}" {answer}'
             case Happening.DECLARE:
                 return does(actor, "declare")
             case Happening.NAME:
