@@ -5,8 +5,8 @@ import pickle
 import numpy as np
 import pyspiel
 import pytest
-from open_spiel.python import rl_environment
-from open_spiel.python.algorithms import ismcts, mcts
+from open_spiel.python import observation, rl_environment
+from open_spiel.python.algorithms import generate_playthrough, ismcts, mcts
 
 import crywolf_core.openspiel  # noqa: F401
 from crywolf_core import game_names
@@ -88,3 +88,36 @@ def test_the_rl_environment_runs(name):
     while not step.last():
         step = env.step(step.observations["legal_actions"][step.current_player()][:1])
     assert step.rewards == env.get_state.game_state.returns().tolist()
+
+
+def test_openspiel_writes_a_playthrough_and_plays_it_again():
+    name = "crywolf_wolf(num_players=4,rounds=1)"
+    written = generate_playthrough.playthrough(name, None, seed=1)
+    actions = [int(line.split()[1]) for line in written.splitlines() if line.startswith("action:")]
+    assert "IsTerminal() = True" in written
+    assert generate_playthrough.playthrough(name, actions, seed=2) == written
+
+
+@each_game
+def test_an_observer_of_another_kind_is_none(name):
+    game, whose = pyspiel.load_game(name), pyspiel.PrivateInfoType
+    for public, private in [(True, whose.NONE), (True, whose.ALL_PLAYERS), (False, whose.NONE)]:
+        kind = pyspiel.IIGObservationType(public, False, private)
+        assert observation.make_observation(game, kind) is None
+
+
+@each_game
+def test_a_state_is_serialised_and_actions_are_found_by_name(name):
+    game = pyspiel.load_game(name, {"num_players": 5})
+    state = dealt(game, 3)
+    for _ in range(6):
+        action = state.legal_actions()[-1]
+        assert state.string_to_action(state.action_to_string(action)) == action
+        assert np.flatnonzero(state.legal_actions_mask()).tolist() == state.legal_actions()
+        assert state.legal_actions((state.current_player() + 1) % 5) == []
+        assert state.rewards() == state.returns() == [0] * 5
+        state = state.child(action)
+    _, again = pyspiel.deserialize_game_and_state(pyspiel.serialize_game_and_state(game, state))
+    assert (again.history(), str(again)) == (state.history(), str(state))
+    with pytest.raises(ValueError, match="the state is of"):
+        pyspiel.load_game(name, {"num_players": 6}).new_initial_state(state.game_state)

@@ -49,13 +49,19 @@ def assert_same_play(first, second, steps):
             np.testing.assert_allclose(mine, other, atol=1e-6)
         for mine, other in zip(our_infos, their_infos, strict=True):
             assert np.array_equal(mine["action_mask"], other["action_mask"])
-            assert mine.get("TimeLimit.truncated", False) == other["TimeLimit.truncated"]
+            assert mine.keys() == other.keys()
+            assert mine["TimeLimit.truncated"] == other["TimeLimit.truncated"]
             if "episode" in other:
                 assert np.array_equal(mine["terminal_observation"], other["terminal_observation"])
                 assert mine["episode"]["r"] == pytest.approx(other["episode"]["r"], abs=1e-5)
                 assert mine["episode"]["l"] == other["episode"]["l"]
                 episodes += 1
+        if isinstance(second, DummyVecEnv):  # the other kind keeps them only until the next step
+            np.testing.assert_equal(first.reset_infos, second.reset_infos)
     assert episodes
+    for method in ("get_episode_lengths", "get_episode_rewards"):
+        for mine, other in zip(first.env_method(method), second.env_method(method), strict=True):
+            assert mine == pytest.approx(other, abs=1e-5)
 
 
 def maker(name, **options):
@@ -66,6 +72,73 @@ def maker(name, **options):
 def test_the_native_vec_env_equals_a_dummy_one(name, options):
     dummy = DummyVecEnv([maker(name, **options)] * 4)
     assert_same_play(SeatVecEnv(name, 4, **options), dummy, steps=50)
+
+
+def started_pair(**arguments):
+    pair = SeatVecEnv("wolf", 3, **arguments), DummyVecEnv([maker("wolf", **arguments)] * 3)
+    for envs in pair:
+        envs.seed(1)
+        envs.reset()
+    return pair
+
+
+def after_own_options(envs):
+    position = make_game("wolf").new_state(9, {}).position()
+    envs.set_options([{}, {"position": position}, {}])
+    return envs.reset(), envs.reset_infos
+
+
+def after_setting(envs):
+    for index in range(3):
+        envs.set_attr("note", index, index)
+    return envs.get_attr("note")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda envs: envs.get_attr("action_space") + envs.get_attr("observation_space", 1),
+        lambda envs: (envs.get_attr("seat"), envs.get_attr("game", [0]), envs.metadata),
+        lambda envs: [state.text() for state in envs.get_attr("game_state", [2, 0])],
+        lambda envs: [envs.has_attr(name) for name in ("action_masks", "num_envs", "nothing")],
+        lambda envs: envs.env_method("reset", seed=7, indices=[1]),
+        lambda envs: envs.env_method("reset", indices=2),
+        lambda envs: envs.env_method("render", indices=[1]),
+        lambda envs: [envs.env_is_wrapped(kind) for kind in (Monitor, gymnasium.RewardWrapper)],
+        after_own_options,
+        after_setting,
+    ],
+)
+def test_a_call_answers_as_in_a_dummy_vec_env_and_leaves_the_same_games(call):
+    ours, dummy = started_pair(render_mode="ansi")
+    np.testing.assert_equal(call(ours), call(dummy))
+    actions = get_action_masks(dummy).argmax(axis=1)
+    np.testing.assert_equal(ours.step(actions)[0], dummy.step(actions)[0])
+
+
+def test_human_rendering_prints_every_game_as_a_dummy_vec_env_does(capsys):
+    printed = []
+    for envs in started_pair(render_mode="human", rounds=1):
+        capsys.readouterr()
+        for _ in range(30):
+            envs.step(get_action_masks(envs).argmax(axis=1))
+            envs.render()
+        printed.append(sorted(capsys.readouterr().out.splitlines()))
+    assert printed[0] == printed[1]
+    assert sum("begins" in line for line in printed[0]) > 3
+
+
+def test_what_one_batch_cannot_do_is_refused():
+    envs = SeatVecEnv("wolf", 2, shaping=0.5)
+    envs.reset()
+    envs.set_attr("shaping", 0.25)
+    assert (envs.shaping, envs.get_attr("shaping")) == (0.25, [0.25, 0.25])
+    with pytest.raises(ValueError, match="set for all"):
+        envs.set_attr("shaping", 0.0, [0])
+    with pytest.raises(ValueError, match="cannot be changed"):
+        envs.set_attr("seat", 1)
+    with pytest.raises(ValueError, match="step together"):
+        envs.env_method("step", 0, indices=0)
 
 
 @pytest.mark.slow
