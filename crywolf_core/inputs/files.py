@@ -5,6 +5,8 @@ import json
 import math
 import os
 import re
+import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ MAX_NESTING = 32
 MAX_VALUES = 2_000_000
 
 _TAB_INDENT = re.compile(r" *\t[ \t]*[^\s#\0]")
+_REPLACE_PAUSES = (0.01, 0.03, 0.1, 0.3, 1, 3)  # in seconds
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -50,6 +53,8 @@ def parse_yaml(content: str | bytes) -> Any:
         raise ValueError(f"YAML may be at most {MAX_YAML_BYTES // 2**20} MiB")
     try:
         return yaml.load(content, _Loader)
+    except RecursionError:
+        raise ValueError(f"it is nested more than {MAX_NESTING} deep") from None
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise ValueError(f"{line}{error.problem}") from None
@@ -85,12 +90,21 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        _replace(draft, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while a reader or a virus scanner has the file open, so wait for them."""
+    for pause in _REPLACE_PAUSES if sys.platform == "win32" else ():
+        with contextlib.suppress(PermissionError):
+            return os.replace(draft, path)
+        time.sleep(pause)
+    return os.replace(draft, path)
 
 
 def unused_path(folder: Path, stem: str, suffixes: Sequence[str] = ("",)) -> Path:
@@ -107,7 +121,7 @@ def _not_utf8(position: int) -> ValueError:
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, and reads 010 as ten and 1:30 as text, as people mean them."""
+    """Refuses a repeated key. As people mean them, 010 is ten, and 1:30 and dates are text."""
 
     def peek(self, index: int = 0) -> Any:
         """Tabs and no-break spaces part words, as spaces do. Within a value they are kept."""
@@ -126,6 +140,7 @@ class _Loader(yaml.SafeLoader):
 
 
 _Loader.add_constructor("tag:yaml.org,2002:int", lambda _loader, node: typed(node.value))
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _loader, node: node.value)
 
 
 def _check_size(document: Any) -> None:

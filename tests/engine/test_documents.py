@@ -1,11 +1,14 @@
 """The base of the stored formats, and the reading of YAML and JSON."""
 
+import contextlib
+import os
 import subprocess
 import sys
 
 import pytest
 
 from crywolf_baselines.benchmark import Suite
+from crywolf_core.inputs import files
 from crywolf_core.inputs.documents import Document
 from crywolf_core.inputs.files import parse_yaml, read_document
 
@@ -48,6 +51,10 @@ def test_tabs_and_no_break_spaces_part_words_but_stay_within_quotes():
     assert parse_yaml(text) == {"a": "x,\xa0y\tz", "b": [[1, 10]]}
 
 
+def test_what_looks_like_a_date_is_text():
+    assert parse_yaml("[2026-01-02, 2026-13-45]") == ["2026-01-02", "2026-13-45"]
+
+
 @pytest.mark.parametrize("suffix", ["json", "yaml"])
 def test_another_encoding_is_refused_by_name(suffix, tmp_path):
     (path := tmp_path / f"a.{suffix}").write_bytes('{"name": "café"}'.encode("cp1252"))
@@ -71,3 +78,21 @@ def test_a_suite_is_the_same_in_any_letter_case():
 def test_importing_a_game_does_not_load_pydantic():
     code = "import sys, wolf_env, salem_env; assert 'pydantic' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(("refusals", "kept"), [(2, "new"), (99, "old")])
+def test_on_windows_a_save_waits_a_while_for_readers(refusals, kept, tmp_path, monkeypatch):
+    (path := tmp_path / "policy").write_text("old")
+    replace, pauses = os.replace, []
+
+    def replace_unless_read(*paths):
+        if len(pauses) < refusals:
+            raise PermissionError(13, "Access is denied")
+        replace(*paths)
+
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(os, "replace", replace_unless_read)
+    monkeypatch.setattr(files.time, "sleep", pauses.append)
+    with pytest.raises(PermissionError) if kept == "old" else contextlib.nullcontext():
+        files.write_atomically(path, "new")
+    assert [each.read_text() for each in tmp_path.iterdir()] == [kept]
