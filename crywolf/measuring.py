@@ -2,12 +2,15 @@
 
 import contextlib
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from typing import Annotated
 
 import typer
 from rich.console import Console
 from rich.progress import Progress
+
+QUIET_SECONDS = 120  # without progress, before the user is told
 
 Workers = Annotated[
     int | None,
@@ -27,6 +30,28 @@ def running(label: str) -> Iterator[Callable[[int, int], None]]:
     """Show progress on a terminal, and keep what a policy prints out of the command's output."""
     console = Console(stderr=True)
     bar = Progress(console=console, transient=True, disable=not console.is_terminal)
+    moved = threading.Event()
+    finished = False
+
+    def advance(done: int, total: int) -> None:
+        moved.set()
+        bar.update(task, completed=done, total=total)
+
+    def watch() -> None:
+        while moved.wait(QUIET_SECONDS):
+            moved.clear()
+            if finished:
+                return
+        console.print(
+            f"crywolf: nothing has finished for {QUIET_SECONDS} seconds. A policy may be slow, "
+            "compiling or stuck; Ctrl-C stops the command"
+        )
+
     with contextlib.redirect_stdout(sys.stderr), bar:
         task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield advance
+        finally:
+            finished = True
+            moved.set()

@@ -50,7 +50,7 @@ class Game(ABC):
     #: Who may speak, which moves to confirm, and so on. Without it, `Moderator`'s defaults hold.
     moderator: ClassVar["Moderator | None"] = None
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, /, **options: Any) -> None:
         self.options = self.options_type.checked(options)
         self.num_players = self.options.num_players
         self.blank = np.zeros(self.engine.world.size, np.uint8)

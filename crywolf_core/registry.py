@@ -119,8 +119,7 @@ def imported(name: str) -> Any:
 
 def _as_policy(source: Any, game: Game, seed: int | None) -> Policy:
     if inspect.isclass(source):
-        make: Any = source
-        source = make(game, seed) if inspect.signature(make).parameters else make()
+        source = _instance(source, game, seed)
     if isinstance(source, Policy):
         return source
     if hasattr(source, "as_policy"):
@@ -131,6 +130,17 @@ def _as_policy(source: Any, game: Game, seed: int | None) -> Policy:
             f"a policy is a name, a Policy or a function of a view, not {shown(source)}"
         )
     return FunctionPolicy(choose, game, seed)
+
+
+def _instance(kind: Any, game: Game, seed: int | None) -> Any:
+    signature = inspect.signature(kind)
+    if not signature.parameters:
+        return kind()
+    try:
+        signature.bind(game, seed)
+    except TypeError:
+        raise TypeError(f"the policy {kind.__name__} must take (game, seed), or nothing") from None
+    return kind(game, seed)
 
 
 class FunctionPolicy(Policy):

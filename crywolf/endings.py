@@ -1,0 +1,92 @@
+"""How a command ends when it does not finish: promptly, with a reason, and never with status 0."""
+
+import contextlib
+import functools
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from types import FrameType
+from typing import Any, NoReturn
+
+from crywolf_core.inputs.refusals import early_exit, is_refusal
+
+FAILED = 1
+BY_SIGNAL = 128  # plus the signal's number, as shells report it
+GRACE_SECONDS = 10  # for saving, after a signal that asks the process to end
+
+
+def guarded(command: Callable[..., None]) -> Callable[..., None]:
+    """Catches what Typer would turn into a silent exit."""
+
+    @functools.wraps(command)
+    def run(*args: Any, **kwargs: Any) -> None:
+        try:
+            command(*args, **kwargs)
+        except SystemExit as error:
+            raise early_exit(error) from error
+        except KeyboardInterrupt:
+            _say("stopped before the end")
+            raise
+
+    return run
+
+
+def report(error: Exception) -> NoReturn:
+    """A user's mistake gets one line, unless `CRYWOLF_DEBUG` is set. A bug gets its traceback."""
+    refused = is_refusal(error)
+    if not refused or os.environ.get("CRYWOLF_DEBUG"):
+        traceback.print_exception(error)
+    if not refused:
+        _say("this error was not foreseen. Unless it arose in your own code, it is a bug of ours")
+    elif isinstance(error, OSError) and error.filename:
+        _say(f"{error.filename}: {error.strerror}")
+    else:
+        _say(str(error))
+    sys.exit(FAILED)
+
+
+@contextlib.contextmanager
+def ending_on_signals() -> Iterator[None]:
+    """SIGTERM and SIGHUP do what Ctrl-C does, so work is saved, and then end the process."""
+    if sys.platform == "win32":  # it has no such signals
+        yield
+        return
+    received: list[int] = []
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        received.append(number)
+        signal.signal(number, signal.SIG_DFL)
+        signal.alarm(GRACE_SECONDS)  # in case a policy swallows the interrupt
+        with contextlib.suppress(OSError):  # after SIGHUP, the terminal may be gone
+            os.write(2, f"crywolf: received {signal.Signals(number).name}\n".encode())
+        on_ctrl_c = signal.getsignal(signal.SIGINT)
+        (on_ctrl_c if callable(on_ctrl_c) else signal.default_int_handler)(signal.SIGINT, frame)
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:  # nohup has SIGHUP ignored
+            signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        if received:
+            sys.exit(BY_SIGNAL + received[0])
+
+
+def forbid_silent_exit() -> None:
+    """`os._exit(0)` raises nothing that could be caught, so it is replaced in this process."""
+    exit_at_once, own = os._exit, os.getpid()
+
+    def exit_aloud(status: int) -> NoReturn:
+        if os.getpid() == own:  # a forked child ends this way, and rightly
+            caller = traceback.extract_stack(limit=2)[0]
+            _say(f"{caller.filename}, line {caller.lineno}, called os._exit({status})")
+            status = status or FAILED
+        exit_at_once(status)
+
+    os._exit = exit_aloud
+
+
+def _say(message: str) -> None:
+    print(f"crywolf: {message}", file=sys.stderr, flush=True)

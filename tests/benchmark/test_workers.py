@@ -1,0 +1,201 @@
+"""Processes end together, say why, and never end with status 0 without a result."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import pytest
+
+from crywolf import measuring
+from crywolf_baselines.arena import workers
+from crywolf_core import load_policy, make_game
+from crywolf_core.inputs.refusals import is_refusal
+
+POLICIES = """
+import os, sys, time
+
+def hang(view):
+    open(f"{os.getpid()}.up", "w").close()
+    time.sleep(600)
+
+def leave(view):
+    sys.exit(0)
+
+def vanish(view):
+    os._exit(0)
+"""
+# One stand-in for every command with workers: they all reach them through `run_jobs`.
+COMMAND = """
+import sys
+from functools import partial
+from crywolf import cli, endings
+from crywolf_baselines.arena.workers import run_jobs
+import mine, typer
+
+def deaf(view):
+    while True:
+        try:
+            mine.hang(view)
+        except BaseException:
+            pass
+
+def buggy(view):
+    return view + 1
+
+def work(job: str, count: int):
+    run_jobs([partial(getattr(mine, job, None) or globals()[job], None)] * 2, count)
+
+def build_app():
+    app = typer.Typer(pretty_exceptions_enable=False)
+    app.command()(endings.guarded(work))
+    return app
+
+if __name__ == "__main__":
+    cli.build_app, endings.GRACE_SECONDS = build_app, 2
+    cli.main()
+"""
+posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts Python in a session of its own, and afterwards kills what is left of it."""
+    (tmp_path / "mine.py").write_text(POLICIES)
+    (tmp_path / "command.py").write_text(COMMAND)
+    started = []
+
+    def start(arguments, hanging=0):
+        process = subprocess.Popen(
+            [sys.executable, *arguments.split()],
+            cwd=tmp_path,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        started.append(process)
+        while len(marks := list(tmp_path.glob("*.up"))) < hanging:
+            assert process.poll() is None, process.communicate()
+            time.sleep(0.05)
+        return process, [int(mark.stem) for mark in marks]
+
+    yield start
+    for process in started:
+        if not process.stderr.closed:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def ending(process):
+    """Workers share the pipes, so this returns only once all of them have ended too."""
+    out, said = process.communicate(timeout=120)
+    assert not out
+    return process.returncode, said
+
+
+@posix
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("whom", "name", "status", "said"),
+    [
+        ("parent", "SIGINT", 130, "stopped before the end"),
+        ("parent", "SIGTERM", 143, "received SIGTERM"),
+        ("parent", "SIGKILL", -9, ""),
+        ("worker", "SIGTERM", 1, "was killed by SIGTERM"),
+        ("worker", "SIGKILL", 1, "memory ran out"),
+    ],
+)
+def test_a_signal_ends_every_process_though_the_policy_hangs(start, whom, name, status, said):
+    process, pids = start("command.py hang 2", hanging=2)
+    os.kill(process.pid if whom == "parent" else max(pids), getattr(signal, name))
+    code, text = ending(process)
+    assert (code, said in text, "Traceback" in text) == (status, True, False), text
+
+
+@posix
+@pytest.mark.slow
+def test_a_policy_that_swallows_the_interrupt_does_not_keep_the_process(start):
+    process, _ = start("command.py deaf 1", hanging=1)
+    process.send_signal(signal.SIGHUP)
+    assert ending(process) == (-signal.SIGALRM, "crywolf: received SIGHUP\n")
+
+
+@posix
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("-m crywolf eval mine:leave --game wolf --games 4", "mine.py, line 9, called exit(0)"),
+        ("command.py vanish 1", "mine.py, line 12, called os._exit(0)"),
+        ("command.py vanish 2", "ended with status 0 before its work was done"),
+    ],
+)
+def test_a_policy_that_ends_its_process_is_a_failure(start, arguments, said):
+    code, text = ending(start(arguments)[0])
+    assert (code, said in text.splitlines()[-1]) == (1, True), text
+
+
+@posix
+@pytest.mark.slow
+def test_a_bug_gets_its_traceback(start):
+    code, text = ending(start("command.py buggy 1")[0])
+    assert (code, "return view + 1" in text, "not foreseen" in text) == (1, True, True)
+
+
+def raised_by(call):
+    with pytest.raises((ValueError, TypeError, OSError)) as caught:
+        call()
+    return caught.value
+
+
+def test_only_what_we_raise_on_purpose_is_a_refusal():
+    def users_own():
+        raise ValueError("the user's code needs its traceback")
+
+    class OneArgument:
+        def __init__(self, game): ...
+
+    game = make_game("wolf")
+    assert is_refusal(raised_by(lambda: make_game("wolf", num_players=99)))
+    assert is_refusal(raised_by(lambda: game.new_state(0).apply("dance")))
+    assert is_refusal(raised_by(lambda: load_policy(OneArgument, game)))
+    assert not is_refusal(raised_by(users_own))
+    assert not is_refusal(raised_by(lambda: workers.run_jobs(None, 1)))  # len(None), in our code
+    assert not is_refusal(raised_by(lambda: game.layout.parts["seats"].of(np.zeros(3))))
+
+
+@pytest.mark.slow
+def test_an_error_keeps_its_kind_on_the_way_from_a_worker():
+    def from_worker(*job):
+        return raised_by(lambda: workers.run_jobs([partial(*job)] * 2, 2))
+
+    assert is_refusal(from_worker(make_game, "chess"))
+    assert "called exit(0)" in str(from_worker(sys.exit, 0))
+
+
+def test_windows_is_asked_for_no_more_workers_than_it_allows(monkeypatch):
+    asked = []
+
+    def pool(count, *_):
+        asked.append(count)
+        return ThreadPoolExecutor(1)
+
+    monkeypatch.setattr(workers, "ProcessPoolExecutor", pool)
+    monkeypatch.setattr(workers.sys, "platform", "win32")
+    assert workers.run_jobs([int] * 100, 64) == [0] * 100
+    assert asked == [61]
+
+
+def test_a_long_silence_is_explained(monkeypatch, capsys):
+    monkeypatch.setattr(measuring, "QUIET_SECONDS", 0.01)
+    said, deadline = "", time.monotonic() + 60
+    with measuring.running("Playing"):
+        while "nothing has finished" not in said and time.monotonic() < deadline:
+            time.sleep(0.01)
+            said += capsys.readouterr().err
+    assert "nothing has finished" in said
