@@ -1,16 +1,16 @@
 """Many games stepped by one compiled call."""
 
+import functools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from crywolf_core.engine.bots import BotFamily
 from crywolf_core.engine.chance import Stream, mix, mix_each
 from crywolf_core.engine.loops import draw_actions, first_illegal
 from crywolf_core.engine.store import Store
-from crywolf_core.engine.world import NOBODY
+from crywolf_core.guards import Fixed, locked, read_only
 from crywolf_core.inputs.checks import boolean, integer_vector, whole_number, whole_numbers
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.primitives import LOW_63_BITS
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 MAX_GAMES = 1_000_000
 GAMES_REFRESHED_AT_ONCE = 256  # so that the copies on the way stay small
-Array = TypeVar("Array", bound=NDArray[Any])
 
 
 class Batch:
@@ -34,7 +33,11 @@ class Batch:
     `observations`, `action_masks` and `current_players` are the batch's own buffers: read-only,
     and rewritten by each step. With `autoreset`, a game that ends is dealt anew in the same step.
     Without, it stays as it ended: its player is -1, its action is ignored and its rewards are 0.
+    Threads may share a batch: their calls take turns.
     """
+
+    game: "Fixed[Game]" = Fixed("make a new batch")
+    size = Fixed[int]("make a new batch")
 
     def __init__(
         self,
@@ -50,7 +53,7 @@ class Batch:
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         self.autoreset = boolean("autoreset", autoreset)
         keep_logs = boolean("keep_events", keep_events) or game.options.observe_history > 0
-        self.store = Store(game, self.size, keep_logs)
+        self._store = Store(game, self.size, keep_logs)
         self._hot_bytes = game.engine.hot_bytes(game.num_seats)
         self._all = np.arange(self.size)
         self._players = np.empty(self.size, np.int64)
@@ -63,32 +66,48 @@ class Batch:
     def __len__(self) -> int:
         return self.size
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_shown"}
+
+    @property
+    def store(self) -> Store:
+        """The engine's own records. It checks nothing, and is no stable interface."""
+        return self._store
+
     @property
     def observations(self) -> Bytes:
-        return _read_only(self._observations)
+        return self._shown[1].view()
 
     @property
     def action_masks(self) -> Mask:
-        return _read_only(self._masks)
+        return self._shown[2].view()
 
     @property
     def current_players(self) -> Ints:
-        return _read_only(self._players)
+        return self._shown[0].view()
+
+    @functools.cached_property
+    def _shown(self) -> tuple[Ints, Bytes, Mask]:
+        return read_only(self._players), read_only(self._observations), read_only(self._masks)
 
     def step(
         self, actions: ArrayLike, rows: ArrayLike | None = None
     ) -> tuple[Floats, Bools, Bools]:
         """Play one action in each game. If any is illegal, no game changes."""
-        chosen = self._distinct_rows(rows)
-        moves = integer_vector("actions", actions, len(chosen))
-        self._check_legal(chosen, moves)
-        game, store = self.game, self.store
+        chosen = self.distinct_rows(rows)
+        moves = integer_vector("actions", actions, len(chosen)).copy()
+        with self._store.lock:
+            self._check_legal(chosen, moves)
+            return self._step(chosen, moves)
+
+    def _step(self, chosen: Ints, moves: Ints) -> tuple[Floats, Bools, Bools]:
+        game, store = self.game, self._store
         if store.keeps_logs:
             store.make_room(int(store.lengths.max()))
         if game.options.observe_beliefs:
             store.belief_cache()  # made now, so that two threads do not each make one
         rewards = np.empty((len(chosen), game.num_players), np.float32)
-        terminated, truncated = np.empty((2, len(chosen)), np.bool_)
+        terminated, truncated = np.empty(len(chosen), np.bool_), np.empty(len(chosen), np.bool_)
 
         games = store.memory, store.logs, store.lengths
         settings = game.blank, self.autoreset, self._hot_bytes
@@ -107,6 +126,7 @@ class Batch:
         in_threads(work, len(chosen), self.threads)
         return rewards, terminated, truncated
 
+    @locked
     def random_actions(self, rows: ArrayLike | None = None) -> Ints:
         """An even draw among each game's legal actions, from a stream of its own."""
         chosen = self._rows(rows)
@@ -119,70 +139,76 @@ class Batch:
         in_threads(work, len(chosen), self.threads)
         return actions
 
+    @locked
     def reset(self, rows: ArrayLike | None = None, seeds: ArrayLike | None = None) -> None:
         """Deal new games: `new_state(seed)` for each of `seeds`, or else each row's next."""
-        chosen = self._distinct_rows(rows)
+        chosen = self.distinct_rows(rows)
         if seeds is None:
             fresh = self.seeds(chosen)
             mix_each(fresh, int(Stream.NEXT_GAME), fresh)
         else:
-            fresh = whole_numbers("seeds", seeds, 0, LOW_63_BITS, len(chosen))
-        self.store.reset(chosen, fresh)
+            fresh = whole_numbers("seeds", seeds, 0, LOW_63_BITS, len(chosen)).copy()
+        self._store.reset(chosen, fresh)
         self.refresh(chosen)
 
     def load(self, states: Sequence[State], rows: ArrayLike | None = None) -> None:
         """Fill games with copies of given states."""
-        chosen = self._distinct_rows(rows)
+        chosen = self.distinct_rows(rows)
         if len(states) != len(chosen):
             raise ValueError(f"{len(chosen)} games need as many states, not {len(states)}")
         for state in states:
             if not isinstance(state, State) or state.game != self.game:
                 raise ValueError(f"every state must be one of {self.game!r}")
-        for row, state in zip(chosen.tolist(), states, strict=True):
-            state.copy_into(self.store, row)
-        self.refresh(chosen)
+        copies = [state.record_and_log() for state in states]
+        with self._store.lock:
+            for row, (memory, log) in zip(chosen.tolist(), copies, strict=True):
+                self._store.put(row, memory, log)
+            self.refresh(chosen)
 
     def copy_games(self, source: "Batch", source_rows: ArrayLike) -> None:
         """Fill every game with a copy of one of `source`'s."""
-        if source.game != self.game or source.store.keeps_logs != self.store.keeps_logs:
+        if source.game != self.game or source.store.keeps_logs != self._store.keeps_logs:
             raise ValueError("both batches must have the same game, options and keep_events")
         chosen = whole_numbers("source_rows", source_rows, 0, source.size - 1, self.size)
-        store, original = self.store, source.store
-        store.memory[:] = original.memory[chosen]
-        store.logs, store.lengths = original.logs[chosen], original.lengths[chosen]
-        self.refresh()
+        store, original = self._store, source.store
+        first, second = sorted((store.lock, original.lock), key=id)  # or two copies could deadlock
+        with first, second:
+            store.memory[:] = original.memory[chosen]
+            store.logs, store.lengths = original.logs[chosen], original.lengths[chosen]
+            self.refresh()
 
+    @locked
     def state(self, row: int) -> State:
         """A copy of one game. The batch must keep events."""
         row = whole_number("row", row, 0, self.size - 1)
-        return State(Store.of_one(self.game, self.store.memory[row], self.store.log(row)))
+        return State(Store.of_one(self.game, self._store.memory[row], self._store.log(row)))
 
+    @locked
     def views(self, rows: ArrayLike | None = None, seats: ArrayLike | None = None) -> Views:
         """What `seats` know, one in each game; by default, the seats that are to act."""
-        chosen = self._rows(rows).copy()
+        chosen = self._rows(rows)
         if seats is None:
-            players = self._players[chosen]
-            if len(players) and players.min() == NOBODY:
-                raise ValueError(f"game {chosen[players.argmin()]} is over, so name a seat to view")
             return self.acting_views(chosen)
         every = np.full(len(chosen), seats) if np.ndim(seats) == 0 else seats
-        players = whole_numbers("seats", every, 0, self.game.num_players - 1, len(chosen))
-        return Views(self.store, chosen, players, *self.store.observe(chosen, players))
+        players = whole_numbers("seats", every, 0, self.game.num_players - 1, len(chosen)).copy()
+        return Views(self._store, chosen, players, *self._store.observe(chosen, players))
 
+    @locked
     def truth(self, rows: ArrayLike | None = None) -> Ints:
         """The hidden facts that beliefs are about, as labels for a trainer: `[games, seats, k]`."""
-        return self.store.truth(self._rows(rows))
+        return self._store.truth(self._rows(rows))
 
+    @locked
     def events(self) -> tuple[Ints, Ints]:
         """Every event, secrets included, game by game: the row of each, and its `Event` fields."""
-        store = self.store
+        store = self._store
         store.log(0)  # refuses if none is kept
         rows, places = np.nonzero(np.arange(store.logs.shape[1]) < store.lengths[:, None])
         return rows, store.logs[rows, places]
 
     def seeds(self, rows: ArrayLike | None = None) -> Ints:
         """The seed for which `new_state` deals each game."""
-        seeds: Ints = self.store.column("seed")[self._rows(rows)]
+        seeds: Ints = self._store.column("seed")[self._rows(rows)]
         return seeds
 
     def returns(self, rows: ArrayLike | None = None) -> Floats:
@@ -207,55 +233,50 @@ class Batch:
 
     def winning_sides(self, rows: ArrayLike | None = None) -> Ints:
         """The place in `game.sides` of the side that won, or -1."""
-        sides: Ints = self.store.column("board", "winning_side")[self._rows(rows)]
+        sides: Ints = self._store.column("board", "winning_side")[self._rows(rows)]
         return sides
 
+    @locked
     def refresh(self, rows: Ints | None = None) -> None:
         """Rewrite the buffers after the store has changed."""
-        chosen = self._all if rows is None else rows
-        players = self.store.column("current_player")[chosen].astype(np.int64)
+        chosen = self._rows(rows)
+        players = self._store.column("current_player")[chosen].astype(np.int64)
         self._players[chosen] = players
         for start in range(0, len(chosen), GAMES_REFRESHED_AT_ONCE):
             part = slice(start, start + GAMES_REFRESHED_AT_ONCE)
-            looks = self.store.observe(chosen[part], players[part])
+            looks = self._store.observe(chosen[part], players[part])
             self._observations[chosen[part]], self._masks[chosen[part]] = looks
 
-    def acting_views(self, rows: Ints, shown_rows: Ints | None = None) -> Views:
-        """`views` for a `Lineup`, whose rows are sound. `shown_rows[row, seat]` hides them."""
-        seats = self._players.take(rows)
-        looks = self._observations.take(rows, 0), self._masks.take(rows, 0)
-        shown = None if shown_rows is None else shown_rows[rows, seats]
-        return Views(self.store, rows, seats, *looks, shown_rows=shown)
+    @locked
+    def acting_views(self, rows: ArrayLike, shown_rows: Ints | None = None) -> Views:
+        """What the seats to act know. `shown_rows[row, seat]` is shown in place of the row."""
+        chosen = self._rows(rows)
+        seats = self._players.take(chosen)
+        if not _lie_within(seats, self.game.num_players):
+            raise ValueError(f"game {chosen[seats.argmin()]} is over, so name a seat to view")
+        looks = self._observations.take(chosen, 0), self._masks.take(chosen, 0)
+        shown = None if shown_rows is None else shown_rows[chosen, seats]
+        return Views(self._store, chosen, seats, *looks, shown_rows=shown)
 
-    def play_bots(
-        self, families: Sequence[BotFamily], rows: Ints, seating: Ints, takers: Ints
-    ) -> None:
-        """Make all the moves that a `Lineup`'s compiled bots are to make. It writes no log."""
-        moved = np.zeros(len(rows), np.bool_)
-        buffers = self._players, self._observations, self._masks
-
-        def work(share: slice) -> None:
-            for family in families:
-                play = self.game.engine.bot_loop(family.decide)
-                bots = family.members, family.seeds, family.traits, np.empty(family.scratch_shape)
-                play(self.store.memory, rows[share], seating, takers, *bots, moved[share], *buffers)
-
-        in_threads(work, len(rows), self.threads)
-        if self.game.appends_pieces:
-            self.refresh(rows[moved])
+    def distinct_rows(self, rows: ArrayLike | None) -> Ints:
+        """A checked copy of `rows`, which must name no game twice."""
+        if rows is None:
+            return self._all.copy()
+        chosen = integer_vector("rows", rows).copy()
+        if not _rise_within(chosen, self.size) and len(np.unique(self._rows(chosen))) < len(chosen):
+            raise ValueError("rows must not name a game twice")
+        return chosen
 
     def _by_player(self, rows: ArrayLike | None, *path: str) -> Any:
-        return self.store.column(*path)[self._rows(rows), : self.game.num_players]
+        return self._store.column(*path)[self._rows(rows), : self.game.num_players]
 
     def _rows(self, rows: ArrayLike | None) -> Ints:
-        return self._all if rows is None else whole_numbers("rows", rows, 0, self.size - 1)
-
-    def _distinct_rows(self, rows: ArrayLike | None) -> Ints:
+        """A copy, as another thread could change the caller's array once it has been checked."""
         if rows is None:
             return self._all
-        chosen = integer_vector("rows", rows)
-        if not _rise_within(chosen, self.size) and len(np.unique(self._rows(rows))) < len(chosen):
-            raise ValueError("rows must not name a game twice")
+        chosen = integer_vector("rows", rows).copy()
+        if not _lie_within(chosen, self.size):
+            whole_numbers("rows", chosen, 0, self.size - 1)  # raises
         return chosen
 
     def _check_legal(self, rows: Ints, actions: Ints) -> None:
@@ -281,7 +302,14 @@ def _rise_within(rows: Ints, size: int) -> bool:
     return previous < size
 
 
-def _read_only(array: Array) -> Array:
-    view = array.view()
-    view.flags.writeable = False
-    return view
+@kernel
+def _lie_within(numbers: Ints, size: int) -> bool:
+    strays = 0
+    for number in numbers:
+        strays += int(number < 0 or number >= size)
+    return strays == 0
+
+
+def buffers_of(batch: Batch) -> tuple[Ints, Bytes, Mask]:
+    """The players, observations and masks, for the core's own kernels to write and trust."""
+    return batch._players, batch._observations, batch._masks

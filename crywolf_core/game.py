@@ -16,8 +16,9 @@ from crywolf_core.engine.kernels import Engine
 from crywolf_core.engine.layout import Layout
 from crywolf_core.engine.store import FIRST_ROW, Store
 from crywolf_core.engine.world import NOBODY
+from crywolf_core.guards import Fixed
 from crywolf_core.jit.compiler import Code
-from crywolf_core.jit.records import Floats, Ints, Record, Seat
+from crywolf_core.jit.records import Bytes, Floats, Ints, Record, Seat
 from crywolf_core.options import Options
 from crywolf_core.seeds import checked_seed
 from crywolf_core.state import State
@@ -25,6 +26,8 @@ from crywolf_core.state import State
 if TYPE_CHECKING:
     from crywolf_core.presentation.moderating import Moderator
     from crywolf_core.presentation.showing import Guide, Picture
+
+_ADVICE = "make another with game.with_options(...)"
 
 
 class Game(ABC):
@@ -49,6 +52,14 @@ class Game(ABC):
     picture: ClassVar["Picture | None"] = None
     #: Who may speak, which moves to confirm, and so on. Without it, `Moderator`'s defaults hold.
     moderator: ClassVar["Moderator | None"] = None
+
+    options = Fixed[Options](_ADVICE)
+    num_players = Fixed[int](_ADVICE)
+    num_seats = Fixed[int](_ADVICE)
+    num_actions = Fixed[int](_ADVICE)
+    actions = Fixed[Actions](_ADVICE)
+    layout = Fixed[Layout](_ADVICE)
+    blank = Fixed[Bytes](_ADVICE)
 
     def __init__(self, /, **options: Any) -> None:
         self.options = self.options_type.checked(options)

@@ -1,13 +1,17 @@
 """Who holds each seat of each game, and the one loop that plays them."""
 
+import functools
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from crywolf_core.batch import Batch
-from crywolf_core.engine.bots import NO_HANDOVER, gather_bots, longest_queue
+from crywolf_core.batch import Batch, buffers_of
+from crywolf_core.compiled_bots import CompiledBots
+from crywolf_core.engine.bots import NO_HANDOVER, longest_queue
 from crywolf_core.engine.loops import first_illegal
+from crywolf_core.guards import Fixed
 from crywolf_core.inputs.checks import integer_vector
 from crywolf_core.jit.records import Ints
 from crywolf_core.policy import Policy
@@ -35,7 +39,12 @@ class Lineup:
     With `secret`, a seed, each seat of each game is shown a row number of its own. Give one if
     the seating follows the sides: a memory kept by true row would tell a seat who is on its side.
     `describe` adds to a fault's message where a row's game came from.
+
+    With `compiled`, the policies that have a kernel make their moves without Python. That regroups
+    the others' decisions, which changes the games if one of them draws from a generator of its own.
     """
+
+    batch = Fixed[Batch]("make a new lineup")
 
     def __init__(
         self,
@@ -50,22 +59,40 @@ class Lineup:
         game = batch.game
         self.batch, self.policies = batch, list(policies)
         self.names = list(names or (type(policy).__name__ for policy in policies))
-        self.seating: Ints = np.zeros((len(batch), game.num_players), np.int64)
-        #: `takers[row, side]` is the policy that takes over a seat once it has joined that side.
-        self.takers: Ints = np.full((len(batch), len(game.sides)), NO_HANDOVER)
+        self._seating = np.zeros((len(batch), game.num_players), np.int64)
+        self._takers = np.full((len(batch), len(game.sides)), NO_HANDOVER)
+        #: If it is set, each action that the lineup plays is added to its game's list.
+        self.moves: list[list[int]] | None = None
+        self._compiled = compiled
         self._describe = describe
         self._shown_rows: Ints | None = None
         if secret is not None:
             shuffled = np.random.default_rng(secret).permutation(self.seating.size)
             self._shown_rows = shuffled.reshape(self.seating.shape)
-        can_compile = compiled and not batch.store.keeps_logs
-        kernels = [p.as_kernel() if can_compile and p.game == game else None for p in policies]
-        self._bots = gather_bots(kernels, [policy.seed for policy in policies])
-        self._everyone = np.arange(len(batch))
 
-    def reset(self, rows: Ints | None = None) -> None:
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_bots"}
+
+    @property
+    def seating(self) -> Ints:
+        return self._seating.view()
+
+    @seating.setter
+    def seating(self, seating: ArrayLike) -> None:
+        self._seating[:] = seating
+
+    @property
+    def takers(self) -> Ints:
+        """`takers[row, side]` is the policy that takes over a seat once it has joined that side."""
+        return self._takers.view()
+
+    @takers.setter
+    def takers(self, takers: ArrayLike) -> None:
+        self._takers[:] = takers
+
+    def reset(self, rows: ArrayLike | None = None) -> None:
         """Tell the policies that new games begin in `rows`."""
-        chosen = self._everyone if rows is None else rows
+        chosen = self.batch.distinct_rows(rows)
         shown = chosen if self._shown_rows is None else np.sort(self._shown_rows[chosen], axis=None)
         for number, policy in enumerate(self.policies):
             try:
@@ -73,28 +100,27 @@ class Lineup:
             except Exception as error:
                 raise self.blame(number, f"raised {one_line(error)} in reset", chosen) from error
 
-    def play(self, rows: Ints | None = None, watch: Watcher | None = None) -> None:
+    def play(self, rows: ArrayLike | None = None, watch: Watcher | None = None) -> None:
         """Play each game until it is over or waits for the caller."""
-        going = self._everyone if rows is None else rows
+        going = self.step(rows, watch)
         while len(going):
             going = self.step(going, watch)
 
-    def step(self, rows: Ints, watch: Watcher | None = None) -> Ints:
+    def step(self, rows: ArrayLike | None, watch: Watcher | None = None) -> Ints:
         """Let the policy with the most games waiting move in them. Returns the games still open.
 
         That keeps batches large, and keeps a policy from counting the steps between its turns,
         which at night are a secret. Unless watched, compiled bots first make all their moves.
         """
-        batch = self.batch
-        if self._bots and watch is None:
-            batch.play_bots(self._bots, rows, self.seating, self.takers)
-        if self.takers.size:
-            batch.game.engine.hand_over(batch.store.memory, rows, self.seating, self.takers)
-        going, queue = np.empty((2, len(rows)), np.int64)
-        lengths = np.zeros(len(self.policies), np.int64)
-        count, number = longest_queue(
-            rows, batch.current_players, self.seating, lengths, going, queue
-        )
+        batch, chosen = self.batch, self.batch.distinct_rows(rows)
+        with batch.store.lock:
+            if watch is None and self._bots and not self._play_bots(self._bots, chosen):
+                return chosen[:0]
+            if self._takers.size:
+                batch.game.engine.hand_over(batch.store.memory, chosen, self._seating, self._takers)
+            going, queue = np.empty(len(chosen), np.int64), np.empty(len(chosen), np.int64)
+            lengths, players = np.zeros(len(self.policies), np.int64), buffers_of(batch)[0]
+            count, number = longest_queue(chosen, players, self._seating, lengths, going, queue)
         if count:
             self._move(number, queue[: lengths[number]], watch)
         return going[:count]
@@ -120,10 +146,32 @@ class Lineup:
             f"{batch.seeds()[row]}{self._describe(row) if self._describe else ''}"
         )
 
+    @functools.cached_property
+    def _bots(self) -> CompiledBots | None:
+        game, policies = self.batch.game, self.policies
+        kernels = [p.as_kernel() if self._compiled and p.game == game else None for p in policies]
+        if not any(kernels):
+            return None
+        return CompiledBots(self.batch.store, kernels, [policy.seed for policy in policies])
+
+    def _play_bots(self, bots: CompiledBots, rows: Ints) -> bool:
+        """Returns whether any of the games still waits for a policy."""
+        batch, moves = self.batch, self.moves
+        counts, actions, waiting = bots.play(
+            rows, self._seating, self._takers, buffers_of(batch), batch.threads, moves is not None
+        )
+        if batch.game.appends_pieces:
+            batch.refresh(rows[counts > 0])
+        if moves is not None:
+            for index, (row, count) in enumerate(zip(rows.tolist(), counts.tolist(), strict=True)):
+                moves[row] += actions[index, :count].tolist()
+        return waiting
+
     def _move(self, number: int, rows: Ints, watch: Watcher | None) -> None:
         batch, game = self.batch, self.batch.game
         actions = self.ask(number, rows, _choose)
-        index = first_illegal(batch.action_masks, batch.current_players, rows, actions)
+        players, _, masks = buffers_of(batch)
+        index = first_illegal(masks, players, rows, actions)
         if index >= 0:
             action, seat = int(actions[index]), int(batch.current_players[rows[index]])
             move = f"action {action}"
@@ -133,6 +181,9 @@ class Lineup:
         if watch:
             watch(number, rows, actions)
         batch.step(actions, rows)
+        if self.moves is not None:
+            for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
+                self.moves[row].append(action)
 
 
 def one_line(error: Exception) -> str:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from crywolf_core.engine.bots import BotKernel
+from crywolf_core.compiled_bots import BotKernel
 from crywolf_core.engine.chance import Stream, mix, mix_each
 from crywolf_core.game import Game
+from crywolf_core.inputs.checks import integer_vector
 from crywolf_core.jit.records import Floats, Ints
 from crywolf_core.seeds import checked_seed
 from crywolf_core.view import View, Views
@@ -56,13 +57,13 @@ class Policy:
         return None
 
     def as_kernel(self) -> BotKernel | None:
-        """Compiled code that chooses as `act_batch` does, with which one-seat envs skip Python."""
+        """Compiled code that chooses as `act_batch` does, with which a lineup skips Python."""
         return None
 
     def random_keys(self, views: Views) -> Ints:
         """A random 63-bit number for each view, fixed by the seed and the decision."""
         keys = np.empty(len(views), np.int64)
-        mix_each(views.keys, self.seed, keys)
+        mix_each(integer_vector("views.keys", views.keys, len(views)), self.seed, keys)
         return keys
 
     def check_views(self, views: Views) -> None:

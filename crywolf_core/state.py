@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,9 +11,13 @@ from crywolf_core.engine.kernels import Engine
 from crywolf_core.engine.loops import REFUSED
 from crywolf_core.engine.store import FIRST_ROW, LOG_HEADROOM, Store
 from crywolf_core.engine.world import NOBODY, World
+from crywolf_core.guards import Fixed, locked
 from crywolf_core.inputs.checks import whole_number
 from crywolf_core.jit.records import Bytes, Floats, Ints, Mask, Seat
 from crywolf_core.view import View
+
+if TYPE_CHECKING:
+    from crywolf_core.game import Game
 
 Start = tuple[int, Mapping[str, Any] | None]
 
@@ -24,6 +28,8 @@ class State:
     `start` is the seed and position that it began from, and `moves` each (seat, action) since.
     A sampled state has no `start`.
     """
+
+    game: "Fixed[Game]" = Fixed("deal a new state")
 
     def __init__(self, store: Store, start: Start | None = None) -> None:
         self.game = store.game
@@ -64,23 +70,25 @@ class State:
 
     def apply(self, action: int | str) -> None:
         """Play an action, given by number or by name. An illegal one raises and changes nothing."""
-        seat, store = self._actor(), self._store
-        number = self.game.actions.number(action, seat)
-        if not self._unchecked_steps:
-            store.make_room(int(store.lengths[0]))
-            self._unchecked_steps = (store.logs.shape[1] - int(store.lengths[0])) // LOG_HEADROOM
-        player = self._step_game(
-            store.memory, store.logs, store.lengths, number, self._observation, self._mask
-        )
-        if player == REFUSED:
-            legal = ", ".join(map(self.action_name, self.legal_actions()))
-            name = self.action_name(number)
-            raise ValueError(
-                f"{name!r} (action {number}) is illegal; seat {seat} may play: {legal}"
+        with self._store.lock:
+            seat, store = self._actor(), self._store
+            number = self.game.actions.number(action, seat)
+            if not self._unchecked_steps:
+                store.make_room(int(store.lengths[0]))
+                room = store.logs.shape[1] - int(store.lengths[0])
+                self._unchecked_steps = room // LOG_HEADROOM
+            self._unchecked_steps -= 1
+            player = self._step_game(
+                store.memory, store.logs, store.lengths, number, self._observation, self._mask
             )
-        self._player = player
-        self._unchecked_steps -= 1
-        self.moves.append((seat, number))
+            if player == REFUSED:
+                legal = ", ".join(map(self.action_name, self.legal_actions()))
+                name = self.action_name(number)
+                raise ValueError(
+                    f"{name!r} (action {number}) is illegal; seat {seat} may play: {legal}"
+                )
+            self._player = player
+            self.moves.append((seat, number))
 
     def returns(self) -> Floats:
         """Each player's sum of rewards so far."""
@@ -90,6 +98,7 @@ class State:
         """Each player's share of the win: 0 until the game ends."""
         return self.record.tally.wins[: self.game.num_players].copy()
 
+    @locked
     def view(self, seat: Seat) -> View:
         """All that `seat` knows now. It does not change as the game goes on."""
         return View(self._store, 0, self._seat(seat))
@@ -98,13 +107,16 @@ class State:
         """The view's observation and action mask, without the cost of the rest."""
         if seat == self._player != NOBODY and not self.game.appends_pieces:
             return self._observation.copy(), self._mask.copy()
-        observations, masks = self._store.observe(FIRST_ROW, np.array([self._seat(seat)]))
+        with self._store.lock:
+            observations, masks = self._store.observe(FIRST_ROW, np.array([self._seat(seat)]))
         return observations[0], masks[0]
 
+    @locked
     def position(self) -> dict[str, Any]:
         """The table as it stands. It is no save file: what the seats remember is not in it."""
         return self.game.read_position(self.record, self.events())
 
+    @locked
     def truth(self) -> Ints:
         """What beliefs are about: zeros and ones, in their shape."""
         truth: Ints = self._store.truth(FIRST_ROW)[0]
@@ -123,8 +135,10 @@ class State:
         """An independent copy, with the same chance ahead of it."""
         return _restore(*self._contents())
 
-    def copy_into(self, store: Store, row: int) -> None:
-        store.put(row, self._store.memory[0], self._store.log(0))
+    @locked
+    def record_and_log(self) -> tuple[Bytes, Ints]:
+        """Copies of its bytes and of its events, for a batch to take."""
+        return self._store.memory[0].copy(), self._store.log(0).copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, self._contents()
@@ -132,8 +146,9 @@ class State:
     def __str__(self) -> str:
         return self.text(secrets=False)
 
+    @locked
     def _contents(self) -> tuple[Any, ...]:
-        return self.game, self._store.memory[0], self._store.log(0), self.start, self.moves
+        return self.game, *self.record_and_log(), self.start, self.moves
 
     def _actor(self) -> Seat:
         if self._player == NOBODY:

@@ -12,17 +12,22 @@ from crywolf_core.engine.events import AUDIENCE, HISTORY_COLUMNS, Event, as_even
 from crywolf_core.engine.layout import Layout
 from crywolf_core.engine.store import FIRST_ROW, Store
 from crywolf_core.engine.world import World, among
+from crywolf_core.guards import Fixed, locked
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask, Seat
 from crywolf_core.seeds import checked_seed, game_seeds
 
 if TYPE_CHECKING:
     from crywolf_core.batch import Batch
+    from crywolf_core.game import Game
     from crywolf_core.state import State
 
 
 class View:
     """One seat's knowledge at one moment. It holds a copy of that, and nothing else of the game."""
+
+    game: "Fixed[Game]" = Fixed("take a view of another game")
+    seat = Fixed[Seat]("take another seat's view")
 
     def __init__(self, source: Store, row: int, seat: Seat) -> None:
         self.game = source.game
@@ -64,6 +69,7 @@ class View:
         opening = f"You are player {self.seat} of players 0 to {self.game.num_players - 1}."
         return "\n".join([opening, *self.game.narrate(self.events(), self.seat)])
 
+    @locked
     def beliefs(self) -> Floats:
         """The posterior under the rules alone, one row a seat in absolute order."""
         beliefs: Floats = self._store.beliefs(FIRST_ROW, self._seats)[0]
@@ -110,8 +116,11 @@ class View:
 class Views:
     """Many seats' views as arrays. Use it before the games move on.
 
-    `rows` and `seats` say whose each is, and so name a place in a policy's memory.
+    `rows` and `seats` say whose each is, and so name a place in a policy's memory. A policy
+    may change the arrays, which are copies.
     """
+
+    game: "Fixed[Game]" = Fixed("take views of another game")
 
     def __init__(
         self,
@@ -140,13 +149,16 @@ class Views:
         if self._keys is not None:
             return self._keys
         keys = np.empty(len(self), np.int64)
-        self.game.engine.decision_keys(self._store.memory, self._rows, self._seats, keys)
+        with self._store.lock:
+            self.game.engine.decision_keys(self._store.memory, self._rows, self._seats, keys)
         return keys
 
+    @locked
     def beliefs(self) -> Floats:
         """`View.beliefs` of each."""
         return self._store.beliefs(self._rows, self._seats)
 
+    @locked
     def event_counts(self) -> Ints:
         """How many events each has seen: the length of its `View.history`."""
         store, counts = self._store, np.zeros(len(self), np.int64)
@@ -177,12 +189,18 @@ class Views:
     @functools.cached_property
     def _cover_store(self) -> CoverStore | None:
         write = self.game.write_covers
-        return None if write is None else CoverStore(self._store, self._rows, self._seats, write)
+        if write is None:
+            return None
+        with self._store.lock:
+            return CoverStore(self._store, self._rows, self._seats, write)
 
+    @locked
     def observations_in(self, layout: Layout) -> Bytes:
         """The observations as the same game would give them with other `observe_*` options."""
         if layout.parts == self.game.layout.parts:
             return self.observations
+        if not _same_base(layout, self.game.layout, len(self.game.belief_names)):
+            raise ValueError(f"that is no layout of {self.game!r} with other observe_* options")
         observations = np.empty((len(self), layout.size), np.uint8)
         observations[:, : layout.base_size] = self.observations[:, : layout.base_size]
         self._store.append_pieces(self._rows, self._seats, observations, layout)
@@ -190,14 +208,18 @@ class Views:
 
     def subset(self, chosen: NDArray[Any]) -> "Views":
         """The views that an index array or a boolean array picks."""
+        places = np.arange(len(self))[chosen]
+        if np.ndim(places) != 1:
+            raise ValueError("a subset takes a one-dimensional array of indices or of booleans")
         arrays = self._rows, self._seats, self.observations, self.action_masks, self.keys, self.rows
-        subset = Views(self._store, *(array[chosen] for array in arrays))
+        subset = Views(self._store, *(array[places] for array in arrays))
         subset._opened = self._opened
         return subset
 
     def __len__(self) -> int:
         return len(self._rows)
 
+    @locked
     def __getitem__(self, index: int) -> View:
         row = int(self._rows[index])
         self._opened[:] = [row]
@@ -214,6 +236,40 @@ def _count_seen(logs: Ints, lengths: Ints, rows: Ints, seats: Ints, counts: Ints
         for number in range(lengths[row]):
             count += among(seat, logs[row, number, AUDIENCE])
         counts[index] = count
+
+
+def _same_base(layout: Layout, own: Layout, facts: int) -> bool:
+    beliefs = layout.parts.get("beliefs")
+    alike = (layout.base_size, layout.num_seats) == (own.base_size, own.num_seats)
+    return alike and (beliefs is None or beliefs.width == facts)
+
+
+def checked_observations(views: Views) -> Bytes:
+    """`views.observations`, which a policy may have changed, fit for a kernel to index by."""
+    observations, high = np.array(views.observations, order="C"), _bounds(views.game)
+    if observations.dtype != np.uint8 or observations.shape != (len(views), len(high)):
+        raise ValueError(
+            f"views.observations must stay uint8 of shape {len(views), len(high)}, not "
+            f"{observations.dtype} of shape {observations.shape}"
+        )
+    if (observations > high).any():
+        raise ValueError("views.observations were changed to values above game.layout.high")
+    return observations
+
+
+def checked_masks(views: Views) -> Mask:
+    """`views.action_masks`, which a policy may have changed, fit for a kernel."""
+    masks = np.not_equal(views.action_masks, 0, order="C")
+    shape = len(views), views.game.num_actions
+    if masks.shape != shape:
+        raise ValueError(f"views.action_masks must keep the shape {shape}, not {masks.shape}")
+    checked: Mask = masks.view(np.int8)
+    return checked
+
+
+@functools.lru_cache(maxsize=64)
+def _bounds(game: "Game") -> Bytes:
+    return game.layout.high
 
 
 def true_rows(views: Views) -> Ints:

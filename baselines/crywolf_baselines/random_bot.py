@@ -3,21 +3,31 @@
 import numpy as np
 
 from crywolf_core import Policy, Views
+from crywolf_core.compiled_bots import BotKernel, chooses_as
 from crywolf_core.engine.chance import random_legal_action
+from crywolf_core.inputs.checks import integer_vector
 from crywolf_core.jit.compiler import kernel
-from crywolf_core.jit.records import Ints, Mask
+from crywolf_core.jit.records import Bytes, Floats, Ints, Mask
+from crywolf_core.view import checked_masks
 
 
 class RandomBot(Policy):
     needs_events = False
 
     def act_batch(self, views: Views) -> Ints:
-        actions = np.empty(len(views), np.int64)
-        _choose(self.random_keys(views), views.action_masks, actions)
-        return actions
+        keys = integer_vector("keys", self.random_keys(views), len(views))
+        unread = np.empty((len(views), 0), np.uint8)
+        return _KERNEL.choose(unread, checked_masks(views), keys, 0, None)
+
+    def as_kernel(self) -> BotKernel | None:
+        return _KERNEL if chooses_as(self, RandomBot) else None
 
 
 @kernel
-def _choose(keys: Ints, masks: Mask, actions: Ints) -> None:
-    for index in range(len(keys)):
-        actions[index] = random_legal_action(keys[index], masks[index])
+def _decide(
+    _observation: Bytes, mask: Mask, key: int, _traits: Bytes, _beliefs: Floats, _scratch: Floats
+) -> int:
+    return random_legal_action(key, mask)
+
+
+_KERNEL = BotKernel(_decide, np.zeros(0, np.uint8))

@@ -1,31 +1,18 @@
-"""What the scripted bots share: traits, which are numbers that keywords set and kernels read."""
+"""What the scripted bots share: each is a kernel and a record of traits."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
 
-from crywolf_core.engine.chance import fraction, mix
+from crywolf_baselines.traits import Setting, Trait
+from crywolf_core.compiled_bots import BotKernel, chooses_as
 from crywolf_core.game import Game
-from crywolf_core.inputs.checks import list_of, shown, suggestion
-from crywolf_core.jit.compiler import kernel
-from crywolf_core.jit.records import Field, Record
+from crywolf_core.inputs.checks import integer_vector, list_of, shown, suggestion
+from crywolf_core.jit.records import Bytes, Ints, Record
 from crywolf_core.policy import Policy
-
-Setting = float | tuple[float, ...]
-
-
-@dataclass(frozen=True)
-class Trait(Field):
-    default: Setting = 0.0
-    bounds: tuple[float, float] = (0.0, 1.0)
-
-
-def trait(default: Setting, meaning: str, low: float = 0.0, high: float = 1.0) -> Any:
-    """A field of a bot's traits. A tuple has one number for each of the game's sides."""
-    return Trait(np.float64, np.shape(default), 0, meaning, default, (low, high))
+from crywolf_core.view import Views, checked_masks, checked_observations, observer_first
 
 
 class ScriptedBot(Policy):
@@ -39,8 +26,7 @@ class ScriptedBot(Policy):
 
     def __init__(self, game: Game, seed: int | None = 0, **traits: Setting) -> None:
         super().__init__(game, seed)
-        if game.name != self.game_name:
-            raise ValueError(f"this bot plays {self.game_name}, not {game.name}")
+        self._check_game(game)
         fields = {n: f for n, f in self.traits_type.fields.items() if isinstance(f, Trait)}
         settings = {**self.style, **traits}
         for name in settings:
@@ -56,12 +42,34 @@ class ScriptedBot(Policy):
         """This bot's style with some changes, for a subclass."""
         return {**cls.style, **traits}
 
-    def _plays_as(self, bot: type["ScriptedBot"], *methods: str) -> bool:
-        """Whether it differs from `bot` in traits alone, as far as choosing goes."""
-        return all(
-            getattr(getattr(self, name), "__func__", None) is getattr(bot, name)
-            for name in ("act_batch", "random_keys", *methods)
-        )
+    def kernel_with(self, traits: Bytes) -> BotKernel:
+        """How it chooses, given the bytes of its traits."""
+        raise NotImplementedError
+
+    def act_batch(self, views: Views) -> Ints:
+        self.check_views(views)
+        bot, keys = self._kernel(), integer_vector("keys", self.random_keys(views), len(views))
+        arrays = checked_observations(views), checked_masks(views), keys
+        beliefs = observer_first(views.beliefs(), views.seats) if bot.reads_beliefs else None
+        return bot.choose(*arrays, views.game.num_seats, beliefs)
+
+    def as_kernel(self) -> BotKernel | None:
+        self._check_game(self.game)
+        return self._kernel() if chooses_as(self, ScriptedBot) else None
+
+    def check_views(self, views: Views) -> None:
+        super().check_views(views)
+        self._check_game(views.game)
+
+    def _check_game(self, game: Game) -> None:
+        if game.name != self.game_name:
+            raise ValueError(f"this bot plays {self.game_name}, not {game.name}")
+
+    def _kernel(self) -> BotKernel:
+        traits = np.ascontiguousarray(self.traits)
+        if traits.nbytes != self.traits_type.size:
+            raise ValueError("a bot's traits must be one record; give new ones as keywords")
+        return self.kernel_with(traits.reshape(-1).view(np.uint8))
 
 
 def _checked(name: str, setting: object, field: Trait) -> list[float]:
@@ -74,9 +82,3 @@ def _checked(name: str, setting: object, field: Trait) -> list[float]:
         if not low <= number <= high:  # type: ignore[operator]
             raise ValueError(f"{name} must be from {low:g} to {high:g}, not {shown(number)}")
     return [float(number) for number in numbers]
-
-
-@kernel
-def luck(key: int, purpose: int) -> float:
-    """An even draw from [0, 1), a different one for each purpose of one decision."""
-    return fraction(mix(key, purpose))

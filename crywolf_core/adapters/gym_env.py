@@ -7,7 +7,6 @@ import gymnasium
 from crywolf_core.adapters.one_seat import OneSeatGames
 from crywolf_core.adapters.opponents import Mix
 from crywolf_core.adapters.rendering import RENDER_MODES, Renderer
-from crywolf_core.engine.store import FIRST_ROW
 from crywolf_core.game import Game
 from crywolf_core.jit.records import Bools, Floats
 from crywolf_core.state import State
@@ -47,10 +46,10 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
     def seat(self) -> int:
         """The learner's seat in the present game."""
         self.games.check_started()
-        return int(self.games.seats[0])
+        return self.games.seats.item()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
-        self.games.reset(FIRST_ROW, [seed], options)
+        self.games.reset(None, [seed], options)
         super().reset(seed=None if seed is None else int(seed))
         self._has_ended = False
         self._renderer.restart()
@@ -61,16 +60,17 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
         if self._has_ended:
             raise RuntimeError("the game is over: call reset() first")
         rewards, illegal = self.games.step([self._number(action)])
-        terminated, truncated = (bool(ended[0]) for ended in self.games.endings())
+        endings = self.games.endings()
+        terminated, truncated = endings[0].item(), endings[1].item()
         self._has_ended = terminated or truncated
         observation, info = self._look()
         if illegal[0]:
             info["illegal_action"] = True
-        return observation, float(rewards[0]), terminated, truncated, info
+        return observation, rewards.item(), terminated, truncated, info
 
     def action_masks(self) -> Bools:
         """The legal actions, under the name that sb3-contrib asks for."""
-        mask: Bools = self.games.masks(FIRST_ROW)[0].astype(bool)
+        mask: Bools = self.games.masks()[0].astype(bool)
         return mask
 
     def render(self) -> Any:
@@ -88,5 +88,5 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
     def _look(self) -> tuple[Floats, Info]:
         if self.render_mode == "human":
             self.render()
-        info = {"action_mask": self.games.masks(FIRST_ROW)[0], "seat": self.seat}
-        return self.games.observations(FIRST_ROW)[0], info
+        info = {"action_mask": self.games.masks()[0], "seat": self.seat}
+        return self.games.observations()[0], info

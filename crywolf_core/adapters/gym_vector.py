@@ -34,6 +34,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         keep_states: bool = False,
         threads: int = 1,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
         self.render_mode = Renderer(render_mode).mode
@@ -41,7 +42,15 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         keep_states = boolean("keep_states", keep_states) or render_mode is not None
         self.games = games = OneSeatGames(
-            game, num_envs, opponents, seat, on_illegal, keep_states, threads, **options
+            game,
+            num_envs,
+            opponents,
+            seat,
+            on_illegal,
+            keep_states,
+            threads,
+            max_episode_steps,
+            **options,
         )
         self.game, self.num_envs = games.game, games.size
         self.single_observation_space = games.observation_space
@@ -69,16 +78,15 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
         self.games.reset(rows, [seeds[row] for row in rows], options)
         self._ended[rows] = False
         self._show(restarted=rows)
-        return self.games.observations(self.games.rows), self._info(chosen)
+        return self.games.observations(), self._info(chosen)
 
     def step(self, actions: Any) -> tuple[Floats, Floats, Bools, Bools, Info]:
         games, everyone = self.games, np.ones(self.num_envs, np.bool_)
         restart = self._ended.nonzero()[0]
         if len(restart) and self.autoreset_mode == AutoresetMode.DISABLED:
             raise RuntimeError(f"game {restart[0]} is over: reset it with options['reset_mask']")
-        rewards, illegal = games.step(actions, restart)
+        rewards, illegal = games.step(actions, restart if len(restart) else None)
         terminated, truncated = games.endings()
-        terminated[restart] = truncated[restart] = False  # even if the new game is over at once
         ended = terminated | truncated
         self._show(restarted=restart)
         final: Info = {}
@@ -90,11 +98,11 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
             self._show(restarted=rows)
             illegal &= ~ended
         info = self._info(everyone, illegal) | final
-        return games.observations(games.rows), rewards, terminated, truncated, info
+        return games.observations(), rewards, terminated, truncated, info
 
     def action_masks(self) -> Bools:
         """The legal actions, `[num_envs, actions]`."""
-        return self.games.masks(self.games.rows).view(np.bool_)
+        return self.games.masks().view(np.bool_)
 
     def game_state(self, index: int) -> State:
         """One env's live game, for replays and analysis. Read it; do not step it."""
@@ -122,7 +130,7 @@ class SeatVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _info(self, present: Bools, illegal: Bools | None = None) -> Info:
         """Gymnasium's form: an array for each key, and under `_key` the envs that have it."""
-        masks = self.games.masks(self.games.rows)
+        masks = self.games.masks()
         masks[~present] = 0
         info: dict[str, NDArray[Any]] = {"action_mask": masks, "_action_mask": present.copy()}
         info |= {"seat": self.games.seats * present, "_seat": present.copy()}

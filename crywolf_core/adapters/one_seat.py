@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from crywolf_core.adapters.illegal import ON_ILLEGAL, warn_of_replacement
 from crywolf_core.adapters.opponents import Mix, weighted_policies
+from crywolf_core.batch import Batch, buffers_of
 from crywolf_core.engine.chance import (
     Stream,
     below,
@@ -21,26 +22,36 @@ from crywolf_core.engine.chance import (
     random_legal_action,
     weighted_index,
 )
-from crywolf_core.engine.world import MAX_PLAYERS, NOBODY
+from crywolf_core.engine.world import MAX_PLAYERS, NOBODY, Board, World
 from crywolf_core.game import Game
+from crywolf_core.guards import Fixed
 from crywolf_core.inputs.checks import integer_vector, one_of, shown, whole_number
 from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.primitives import reader
 from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask
 from crywolf_core.lineup import CALLER, Lineup
 from crywolf_core.registry import default_policy, load_policy, make_game, policy_name
 from crywolf_core.seeds import checked_seed
-from crywolf_core.state import State
+from crywolf_core.state import Start, State
 
 #: The one action that the mask of a finished game allows. It does nothing.
 NO_OP = 0
+_NO_LIMIT = 2**62
+_world_at, _board_at = reader(World), reader(Board)
 
 
 class OneSeatGames:
     """The learner is to act in every game that is not over. Nothing here resets by itself.
 
     A game may end before the learner's first move. It then takes one `NO_OP` step, which pays its
-    return: dealing again instead would bias every average.
+    return: dealing again instead would bias every average. An episode that reaches
+    `max_episode_steps` is truncated, as by Gymnasium's `TimeLimit`.
     """
+
+    game = Fixed[Game]("make a new env")
+    batch = Fixed[Batch]("make a new env")
+    lineup = Fixed[Lineup]("make a new env")
+    size = Fixed[int]("make a new env")
 
     def __init__(
         self,
@@ -51,6 +62,7 @@ class OneSeatGames:
         on_illegal: str = "replace",
         keep_states: bool = False,
         threads: int = 1,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
         if isinstance(game, Game):
@@ -61,85 +73,120 @@ class OneSeatGames:
         last_seat = game.num_players - 1
         self._seat = NOBODY if seat is None else whole_number("seat", seat, 0, last_seat)
         self.on_illegal = one_of("on_illegal", on_illegal, ON_ILLEGAL)
+        self._step_limit = _NO_LIMIT
+        if max_episode_steps not in (None, -1):  # Gymnasium's two ways to say that there is none
+            self._step_limit = whole_number("max_episode_steps", max_episode_steps, 1, _NO_LIMIT)
         if opponents is None:
             opponents = default_policy(game)
         sources, weights = zip(*weighted_policies(opponents), strict=True)
         policies = [load_policy(source, game) for source in sources]
         keep_events = any(policy.needs_events for policy in policies)
         self.batch = game.batch(size, threads=threads, autoreset=False, keep_events=keep_events)
-        self.lineup = Lineup(self.batch, policies, list(map(policy_name, sources)))
-        self._weights = np.array(weights)
         self.size = self.batch.size
-        self.rows = np.arange(self.size)
-        self.seats = np.zeros(self.size, np.int64)
+        compiled = self.size == 1 or not keep_events
+        names = list(map(policy_name, sources))
+        self.lineup = Lineup(self.batch, policies, names, compiled=compiled)
+        self._weights = np.array(weights)
+        self._seats = np.zeros(self.size, np.int64)
         self.observation_space = spaces.Box(0, 1, (game.layout.size,), np.float32)
         self.action_space: Any = spaces.Discrete(game.num_actions)
         self._high = observation_scale(game)
+        self._board_offset = game.engine.world.offset_of("board")
         self._paid = np.zeros(self.size)
-        self._states: dict[int, State] | None = {} if keep_states else None
+        self._steps = np.zeros(self.size, np.int64)
+        self._terminated, self._truncated = (np.zeros(self.size, np.bool_) for _ in range(2))
+        # A State is made only when it is asked for, from its game's start and moves.
+        self.lineup.moves = [[] for _ in range(self.size)] if keep_states else None
+        self._starts: dict[int, Start] = {}
+        self._states: dict[int, State] = {}
         self._has_started = self._has_warned = False
+
+    @property
+    def rows(self) -> Ints:
+        return np.arange(self.size)
+
+    @property
+    def seats(self) -> Ints:
+        """The learner's seat in each game."""
+        return self._seats.copy()
 
     def reset(
         self,
-        rows: Ints,
+        rows: ArrayLike | None,
         seeds: Sequence[int | None] | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
         """Start new games and play up to the learner. Without a seed, a row gets its next game."""
         if options is not None and not isinstance(options, Mapping):
             raise TypeError(f"options must be a mapping, not {shown(options)}")
-        if not self._has_started and len(rows) < self.size:
+        chosen = self.batch.distinct_rows(rows)
+        if not self._has_started and len(chosen) < self.size:
             raise RuntimeError("reset every env before resetting only some")
-        self._deal(rows, seeds, (options or {}).get("position"))
+        self._deal(chosen, seeds, (options or {}).get("position"))
         self._has_started = True
-        self._play_opponents(rows)
+        self.lineup.play(chosen)
+        self._follow()
 
-    def step(self, actions: ArrayLike, restart: Ints | None = None) -> tuple[Floats, Bools]:
+    def step(self, actions: ArrayLike, restart: ArrayLike | None = None) -> tuple[Floats, Bools]:
         """Play up to the learner's next decision. Returns its rewards, and which were illegal.
 
-        The finished games `restart` are dealt anew in the same pass, and pay nothing yet.
+        The games `restart` are dealt anew in the same pass. They take no action, and pay nothing.
         """
         self.check_started()
         moves = integer_vector("actions", actions, self.size).copy()
-        illegal = self._replace_illegal(moves)
-        self.batch.step(moves)
-        self._follow(CALLER, self.rows, moves)
-        if restart is not None and len(restart):
-            self._deal(restart)
-        self._play_opponents(self.rows)
-        rewards: Floats = self._returns(self.rows) - self._paid
-        if restart is not None:
-            rewards[restart] = 0
-        self._paid += rewards
+        players, _, masks = buffers_of(self.batch)
+        fresh = None if restart is None else self.batch.distinct_rows(restart)
+        if fresh is not None:
+            players = players.copy()
+            players[fresh] = NOBODY
+        illegal = np.zeros(self.size, np.bool_)
+        if self.on_illegal == "replace" and _mark_illegal(masks, players, moves, illegal):
+            self._replace(illegal.nonzero()[0], moves)
+        self._play_learner(moves, players, everywhere=fresh is None)
+        self._steps += 1
+        if fresh is not None and len(fresh):
+            self._deal(fresh)
+        self.lineup.play()
+        self._follow()
+        rewards = np.empty(self.size)
+        episodes = self._seats, self._steps, self._step_limit, self._paid
+        endings = self._terminated, self._truncated
+        _settle(self.batch.store.memory, self._board_offset, *episodes, rewards, *endings)
         return rewards, illegal
 
     def endings(self) -> tuple[Bools, Bools]:
-        """Which games are terminated, and which truncated."""
-        truncated = self.batch.store.column("board", "truncated") == 1
-        return (self.batch.current_players == NOBODY) & ~truncated, truncated
+        """Which episodes the last step terminated, and which it truncated."""
+        return self._terminated.copy(), self._truncated.copy()
 
-    def observations(self, rows: Ints) -> Floats:
+    def observations(self, rows: ArrayLike | None = None) -> Floats:
         """The learner's observations, scaled to [0, 1]."""
-        scaled = np.empty((len(rows), len(self._high)), np.float32)
-        _scale(self.batch.observations, rows, self._high, scaled)
-        over = (self.batch.current_players[rows] == NOBODY).nonzero()[0]
-        if len(over):
-            last_looks, _ = self.batch.store.observe(rows[over], self.seats[rows[over]])
+        chosen = self.batch.distinct_rows(rows)
+        players, observations, _ = buffers_of(self.batch)
+        scaled = np.empty((len(chosen), len(self._high)), np.float32)
+        if _scale(players, observations, chosen, self._high, scaled):
+            over = (players[chosen] == NOBODY).nonzero()[0]
+            with self.batch.store.lock:
+                last_looks, _ = self.batch.store.observe(chosen[over], self._seats[chosen[over]])
             scaled[over] = last_looks / self._high
         return scaled
 
-    def masks(self, rows: Ints) -> Mask:
+    def masks(self, rows: ArrayLike | None = None) -> Mask:
         self.check_started()
-        masks = self.batch.action_masks[rows]
-        masks[self.batch.current_players[rows] == NOBODY, NO_OP] = 1
-        return masks
+        players, _, masks = buffers_of(self.batch)
+        masks = masks.copy()
+        _allow_no_op(players, masks)
+        return masks if rows is None else masks[self.batch.distinct_rows(rows)]
 
     def state(self, row: int) -> State:
         """A State that follows a game, with its start and its moves. Read it; do not step it."""
         self.check_started()
-        if self._states is None:
+        if self.lineup.moves is None:
             raise ValueError("this env keeps no states; make it with keep_states=True")
-        return self._states[whole_number("index", row, 0, self.size - 1)]
+        row = whole_number("index", row, 0, self.size - 1)
+        if row not in self._states:
+            self._states[row] = self.game.new_state(*self._starts[row])
+        self._catch_up(row)
+        return self._states[row]
 
     def check_started(self) -> None:
         if not self._has_started:
@@ -154,43 +201,52 @@ class OneSeatGames:
             if seed is not None:
                 seeds[index] = checked_seed(seed)
         states = []
-        if position is not None or self._states is not None:
-            states = [self.game.new_state(seed, position) for seed in seeds.tolist()]
         if position is None:
             self.batch.reset(rows, seeds)
         else:
+            states = [self.game.new_state(seed, position) for seed in seeds.tolist()]
             self.batch.load(states, rows)
-        if self._states is not None:
-            self._states.update(zip(rows.tolist(), states, strict=True))
-        _seat_players(rows, seeds, self._seat, self._weights, self.seats, self.lineup.seating)
-        self._paid[rows] = self._returns(rows)
+        if self.lineup.moves is not None:
+            self._follow()
+            for row, seed in zip(rows.tolist(), seeds.tolist(), strict=True):
+                self._starts[row], self.lineup.moves[row] = (seed, None), []
+                self._states.pop(row, None)
+            self._states.update(zip(rows.tolist(), states, strict=False))
+        _seat_players(rows, seeds, self._seat, self._weights, self._seats, self.lineup.seating)
+        _open_accounts(self.batch.store.memory, rows, self._seats, self._steps, self._paid)
         self.lineup.reset(rows)
 
-    def _play_opponents(self, rows: Ints) -> None:
-        self.lineup.play(rows, None if self._states is None else self._follow)
+    def _play_learner(self, actions: Ints, players: Ints, everywhere: bool) -> None:
+        """Play in the games where `players` has someone to act."""
+        moves = self.lineup.moves
+        actors = [] if moves is None else players.tolist()
+        if everywhere:
+            self.batch.step(actions)
+        else:
+            rows = (players != NOBODY).nonzero()[0]
+            self.batch.step(actions[rows], rows)
+        if moves is not None:
+            for played, actor, action in zip(moves, actors, actions.tolist(), strict=True):
+                if actor != NOBODY:
+                    played.append(action)
 
-    def _follow(self, _holder: int, rows: Ints, actions: Ints) -> None:
-        if self._states is not None:
-            for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
-                if not self._states[row].is_over:
-                    self._states[row].apply(action)
+    def _follow(self) -> None:
+        """Keep the States that have been handed out live."""
+        for row in self._states:
+            self._catch_up(row)
 
-    def _replace_illegal(self, actions: Ints) -> Bools:
-        illegal = np.zeros(self.size, np.bool_)
-        if self.on_illegal == "raise":
-            return illegal  # the batch will refuse them
-        if _mark_illegal(self.batch.action_masks, self.batch.current_players, actions, illegal):
-            rows = illegal.nonzero()[0]
-            if not self._has_warned:
-                self._has_warned = True
-                warn_of_replacement(int(actions[rows[0]]))
-            views = self.batch.views(rows)
-            _draw_replacements(rows, views.keys, views.action_masks, actions)
-        return illegal
+    def _catch_up(self, row: int) -> None:
+        assert self.lineup.moves is not None
+        state = self._states[row]
+        for action in self.lineup.moves[row][len(state.moves) :]:
+            state.apply(action)
 
-    def _returns(self, rows: Ints) -> Floats:
-        returns: Floats = self.batch.store.column("tally", "returns")[rows, self.seats[rows]]
-        return returns
+    def _replace(self, rows: Ints, actions: Ints) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            warn_of_replacement(int(actions[rows[0]]))
+        views = self.batch.views(rows)
+        _draw_replacements(rows, views.keys, views.action_masks, actions)
 
 
 def observation_scale(game: Game) -> Floats:
@@ -213,6 +269,42 @@ def _seat_players(
 
 
 @kernel
+def _open_accounts(memory: Bytes, rows: Ints, seats: Ints, steps: Ints, paid: Floats) -> None:
+    """A game that starts from a position may have paid something already."""
+    for row in rows:
+        steps[row], paid[row] = 0, _world_at(memory[row], 0).tally.returns[seats[row]]
+
+
+@kernel
+def _settle(
+    memory: Bytes,
+    board_offset: int,
+    seats: Ints,
+    steps: Ints,
+    step_limit: int,
+    paid: Floats,
+    rewards: Floats,
+    terminated: Bools,
+    truncated: Bools,
+) -> None:
+    """Pay what is owed, and say which episodes are over: none is before its first step."""
+    for row in range(len(seats)):
+        world, board = _world_at(memory[row], 0), _board_at(memory[row], board_offset)
+        has_stepped, was_cut = steps[row] > 0, board.truncated == 1
+        rewards[row] = world.tally.returns[seats[row]] - paid[row] if has_stepped else 0.0
+        paid[row] += rewards[row]
+        terminated[row] = has_stepped and world.current_player == NOBODY and not was_cut
+        truncated[row] = has_stepped and (was_cut or steps[row] >= step_limit)
+
+
+@kernel
+def _allow_no_op(players: Ints, masks: Mask) -> None:
+    for row in range(len(players)):
+        if players[row] == NOBODY:
+            masks[row, NO_OP] = 1
+
+
+@kernel
 def _mark_illegal(masks: Mask, players: Ints, actions: Ints, illegal: Bools) -> bool:
     found = False
     for row, action in enumerate(actions):
@@ -229,8 +321,12 @@ def _draw_replacements(rows: Ints, keys: Ints, masks: Mask, actions: Ints) -> No
 
 
 @kernel
-def _scale(observations: Bytes, rows: Ints, high: Floats, scaled: Floats) -> None:
+def _scale(players: Ints, observations: Bytes, rows: Ints, high: Floats, scaled: Floats) -> bool:
+    """Returns whether any of the games is over: the batch has no observation of those."""
+    any_over = False
     for index in range(len(rows)):
         source, target = observations[rows[index]], scaled[index]
+        any_over |= players[rows[index]] == NOBODY
         for feature in range(len(high)):
             target[feature] = np.float32(source[feature]) / high[feature]
+    return any_over

@@ -1,6 +1,5 @@
 """What a game is written with: its record, chance, events, layout and the compiled loops."""
 
-from crywolf_core.engine.bots import BotKernel
 from crywolf_core.engine.kernels import Engine
 
-__all__ = ["BotKernel", "Engine"]
+__all__ = ["Engine"]

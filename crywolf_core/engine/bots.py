@@ -1,46 +1,10 @@
-"""What lets a `Lineup` choose who moves, and play compiled bots, without going through Python."""
-
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
-
-import numpy as np
+"""What lets a `Lineup` choose who moves without going through Python."""
 
 from crywolf_core.engine.world import NOBODY
 from crywolf_core.jit.compiler import kernel
-from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask
+from crywolf_core.jit.records import Ints
 
 NO_HANDOVER = -2
-
-
-class BotKernel(NamedTuple):
-    """A memoryless bot, as `decide(observation, mask, key, traits, scratch)`."""
-
-    decide: Callable[[Bytes, Mask, int, Any, Floats], int]
-    traits: Any  # an array of one record
-    scratch_shape: tuple[int, int]
-
-
-class BotFamily(NamedTuple):
-    """The policies of a lineup that share a kernel. The arrays have an entry for every policy."""
-
-    decide: Callable[[Bytes, Mask, int, Any, Floats], int]
-    scratch_shape: tuple[int, int]
-    members: Bools
-    seeds: Ints
-    traits: Any
-
-
-def gather_bots(kernels: Sequence[BotKernel | None], seeds: Sequence[int]) -> list[BotFamily]:
-    families = []
-    for decide, model in {bot.decide: bot for bot in kernels if bot}.items():
-        own = [bot if bot and bot.decide is decide else None for bot in kernels]
-        members = np.array([bot is not None for bot in own])
-        # A lone bot's own array, so that a change to its traits takes effect.
-        traits = model.traits
-        if len(own) > 1:
-            traits = np.array([(bot or model).traits[0] for bot in own], traits.dtype)
-        families.append(BotFamily(decide, model.scratch_shape, members, np.array(seeds), traits))
-    return families
 
 
 @kernel

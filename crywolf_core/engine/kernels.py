@@ -82,10 +82,9 @@ class Engine:
         self.sample_games = build(loops.sample_games)
 
     @functools.cache  # noqa: B019 (an engine lives as long as its module)
-    def bot_loop(self, decide: Callable[..., int]) -> Callable[..., None]:
-        """`loops.play_bots` for one bot's kernel."""
-        names = self._names | {"decide": decide}
-        return specialise(loops.play_bots, [self._module, decide.__module__], names)
+    def loop(self, template: Callable[..., Any]) -> Callable[..., Any]:
+        """Compile another module's loop, in which the names from `loops` are this game's."""
+        return specialise(template, [self._module], self._names)
 
     @functools.cache  # noqa: B019
     def hot_bytes(self, seats: int) -> Ints:

@@ -27,8 +27,6 @@ write_beliefs: Callable[[Board, Mind, Seat, Floats], None] = _SUPPLIED
 evidence_digest: Callable[[Board, Mind], int] = _SUPPLIED
 imagine: Callable[[World, Seat], None] = _SUPPLIED
 side_of: Callable[[World, Seat], int] = _SUPPLIED
-# What a `BotKernel` supplies.
-decide: Callable[[Bytes, Mask, int, Any, Floats], int] = _SUPPLIED
 
 REFUSED = -2
 PREFETCH_AHEAD = 2
@@ -172,11 +170,11 @@ def observe_games(memory: Bytes, rows: Ints, seats: Ints, observations: Bytes, m
 
 def decision_keys(memory: Bytes, rows: Ints, seats: Ints, keys: Ints) -> None:
     for index in range(len(rows)):
-        keys[index] = _decision_key(world_at(memory[rows[index]], 0), seats[index])
+        keys[index] = decision_key(world_at(memory[rows[index]], 0), seats[index])
 
 
 @kernel
-def _decision_key(world: World, seat: Seat) -> int:
+def decision_key(world: World, seat: Seat) -> int:
     return mix(mix(mix(world.seed, Stream.POLICY), seat), world.minds[seat].decisions_made)
 
 
@@ -197,39 +195,6 @@ def hand_over_seat(world: World, seating: Ints, takers: Ints, row: int) -> None:
 def hand_over(memory: Bytes, rows: Ints, seating: Ints, takers: Ints) -> None:
     for row in rows:
         hand_over_seat(world_at(memory[row], 0), seating, takers, row)
-
-
-def play_bots(
-    memory: Bytes,
-    rows: Ints,
-    seating: Ints,
-    takers: Ints,
-    members: Bools,
-    seeds: Ints,
-    traits: Any,
-    scratch: Floats,
-    moved: Bools,
-    players: Ints,
-    observations: Bytes,
-    masks: Mask,
-) -> None:
-    """Play each game while a member is to act and chooses legally, and the game is in the cache."""
-    for index in range(len(rows)):
-        row = rows[index]
-        world, observation, mask = world_at(memory[row], 0), observations[row], masks[row]
-        while players[row] != NOBODY:
-            hand_over_seat(world, seating, takers, row)
-            holder = seating[row, players[row]]
-            if not (0 <= holder < len(members) and members[holder]):
-                break
-            key = mix(_decision_key(world, players[row]), seeds[holder])
-            action = decide(observation, mask, key, traits[holder], scratch)
-            if not (0 <= action < len(mask) and mask[action]):
-                break
-            act(world, action)
-            world.event_count = 0
-            players[row], moved[index] = world.current_player, True
-            look(world, world.current_player, observation, mask)
 
 
 def truths(memory: Bytes, rows: Ints, out: Ints) -> None:

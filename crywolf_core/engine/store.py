@@ -1,5 +1,6 @@
 """The records and, if kept, the logs of some games: what State, View and Batch stand on."""
 
+import threading
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,14 +22,21 @@ LOG_HEADROOM = MAX_EVENTS_A_STEP
 
 
 class Store:
-    """Its methods trust their arguments: callers check what users give."""
+    """Its methods trust their arguments: callers check what users give, and hold `lock`."""
 
     def __init__(self, game: "Game", size: int, keep_logs: bool) -> None:
         self.game = game
+        self.lock = threading.RLock()  # kernels release Python's own
         self.memory = _line_aligned(size, game.engine.world.size)
         self.logs: Ints = np.zeros((size, 2 * LOG_HEADROOM * keep_logs, LOG_COLUMNS), np.int16)
         self.lengths = np.zeros(size, np.int64)
         self._belief_cache: tuple[Ints, Floats] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, lock=threading.RLock())
 
     @classmethod
     def of_one(cls, game: "Game", memory: Bytes, log: Ints) -> "Store":

@@ -2,31 +2,12 @@
 
 import numpy as np
 
-from crywolf_baselines.salem.behaviour import TELLS, Tell, revise_each
+from crywolf_baselines.salem.behaviour import TELL_COLUMNS, decide, revise_each
 from crywolf_baselines.salem.heuristic import Heuristic
-from crywolf_baselines.salem.traits import READINGS, Reading
 from crywolf_core import Views
-from crywolf_core.jit.records import Floats
-from crywolf_core.view import absolute_order, observer_first
-
-# The log-odds of being a witch that one unit of each tell adds.
-TELL_WEIGHTS = {
-    Tell.HAND: 0.4,
-    Tell.DRAWS: 0.8,
-    Tell.ACCUSING: -0.1,
-    Tell.ACCUSING_WITCHES: -1.0,
-    Tell.ACCUSED_BY_WITCHES: -0.1,
-    Tell.HELPING_WITCHES: 3.5,
-    Tell.HELPED_BY_WITCHES: 2.2,
-    Tell.HARMING_WITCHES: -1.0,
-    Tell.HARMED_BY_WITCHES: -0.6,
-    Tell.SUSPECTING_WITCHES: -0.9,
-    Tell.TRUSTING_WITCHES: 0.2,
-    Tell.VICTIM: -2.5,
-    Tell.CAT_AT_DAWN: -0.5,
-    Tell.CONFESSIONS: -1.0,
-}
-_WEIGHTS = np.array([TELL_WEIGHTS[tell] for tell in Tell])
+from crywolf_core.compiled_bots import BotKernel
+from crywolf_core.jit.records import Bytes, Floats
+from crywolf_core.view import absolute_order, checked_observations, observer_first
 
 
 class Bayes(Heuristic):
@@ -60,14 +41,12 @@ class Bayes(Heuristic):
         cat_on_witch=0.3,
     )
 
-    def read_seats(self, views: Views) -> Floats:
-        seats = self.game.num_seats
-        readings = np.empty((len(views), seats, READINGS))
-        readings[..., : Reading.ENEMY] = observer_first(views.beliefs(), views.seats)
-        weights = _WEIGHTS * self.traits["reading"]
-        revise_each(views.observations, weights, readings, np.empty((seats, TELLS + 2)))
-        return readings
+    def kernel_with(self, traits: Bytes) -> BotKernel:
+        return BotKernel(decide, traits, 2, TELL_COLUMNS, reads_beliefs=True)
 
     def beliefs(self, views: Views) -> Floats:
         self.check_views(views)
-        return absolute_order(self.read_seats(views)[..., : Reading.ENEMY], views.seats)
+        beliefs = observer_first(views.beliefs(), views.seats)
+        tells = np.empty((views.game.num_seats, TELL_COLUMNS))
+        revise_each(checked_observations(views), self.traits["reading"].item(), beliefs, tells)
+        return absolute_order(beliefs, views.seats)

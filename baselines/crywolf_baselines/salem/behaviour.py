@@ -2,10 +2,15 @@
 
 import math
 
+import numpy as np
+
+from crywolf_baselines.salem.day import NO_ACTION
 from crywolf_baselines.salem.lookups import done, player_at
-from crywolf_baselines.salem.traits import Reading
+from crywolf_baselines.salem.tactics import by_beliefs, by_routine
+from crywolf_baselines.salem.traits import Reading, traits_at
+from crywolf_core.compiled_bots import NEEDS_BELIEFS
 from crywolf_core.jit.compiler import Code, kernel
-from crywolf_core.jit.records import Bytes, Floats
+from crywolf_core.jit.records import Bytes, Floats, Mask
 from salem_env.observation import table_part
 from salem_env.state import Deed
 
@@ -29,22 +34,60 @@ class Tell(Code):
     CONFESSIONS = 13
 
 
+# The log-odds of being a witch that one unit of each tell adds.
+TELL_WEIGHTS = {
+    Tell.HAND: 0.4,
+    Tell.DRAWS: 0.8,
+    Tell.ACCUSING: -0.1,
+    Tell.ACCUSING_WITCHES: -1.0,
+    Tell.ACCUSED_BY_WITCHES: -0.1,
+    Tell.HELPING_WITCHES: 3.5,
+    Tell.HELPED_BY_WITCHES: 2.2,
+    Tell.HARMING_WITCHES: -1.0,
+    Tell.HARMED_BY_WITCHES: -0.6,
+    Tell.SUSPECTING_WITCHES: -0.9,
+    Tell.TRUSTING_WITCHES: 0.2,
+    Tell.VICTIM: -2.5,
+    Tell.CAT_AT_DAWN: -0.5,
+    Tell.CONFESSIONS: -1.0,
+}
+_WEIGHTS = np.array([TELL_WEIGHTS[tell] for tell in Tell])
+
 TELLS = len(Tell)
+TELL_COLUMNS = TELLS + 2  # a seat's tells, its prior and its odds
 PASSES = 2  # the second sees who spared whom in the light of the first
 CONTAGION = 0.15  # the share of a seat's guilt that each Conspiracy passes to the right
 MAX_LOG_ODDS = 4.0  # no behaviour is proof
 
 
 @kernel
-def revise_each(observations: Bytes, weights: Floats, readings: Floats, tells: Floats) -> None:
-    """Revise rules-only beliefs in place. `tells` is room for `[seat, TELLS + 2]` numbers."""
-    for index in range(len(readings)):
-        if not table_part(observations[index]).is_witch:  # a witch has met the others
-            revise(observations[index], weights, readings[index], tells)
+def decide(
+    observation: Bytes, mask: Mask, key: int, own: Bytes, beliefs: Floats, scratch: Floats
+) -> int:
+    traits, reading, tells = traits_at(own, 0), scratch[0], scratch[1]
+    action = by_routine(observation, mask, key, traits)
+    if action != NO_ACTION:
+        return action
+    if not len(beliefs):
+        return NEEDS_BELIEFS
+    for seat in range(len(reading)):
+        for column in range(Reading.ENEMY):
+            reading[seat, column] = beliefs[seat, column]
+    revise(observation, traits.reading, reading, tells)
+    return by_beliefs(observation, mask, key, traits, reading)
 
 
 @kernel
-def revise(observation: Bytes, weights: Floats, reading: Floats, tells: Floats) -> None:
+def revise_each(observations: Bytes, weight: float, beliefs: Floats, tells: Floats) -> None:
+    for index in range(len(beliefs)):
+        revise(observations[index], weight, beliefs[index], tells)
+
+
+@kernel
+def revise(observation: Bytes, weight: float, reading: Floats, tells: Floats) -> None:
+    """Revise rules-only beliefs in place. `tells` is room for `[seat, TELL_COLUMNS]` numbers."""
+    if table_part(observation).is_witch:  # she has met the others
+        return
     prior, odds = tells[:, TELLS], tells[:, TELLS + 1]
     witch, holder = reading[:, Reading.WITCH], reading[:, Reading.HOLDER]
     for seat in range(len(reading)):
@@ -54,7 +97,7 @@ def revise(observation: Bytes, weights: Floats, reading: Floats, tells: Floats) 
         for seat in range(len(reading)):
             log_odds = 0.0
             for tell in range(TELLS):
-                log_odds += weights[tell] * tells[seat, tell]
+                log_odds += _WEIGHTS[tell] * weight * tells[seat, tell]
             odds[seat] = math.exp(min(max(log_odds, -MAX_LOG_ODDS), MAX_LOG_ODDS))
             witch[seat] = prior[seat]
         _reweigh(witch, odds)

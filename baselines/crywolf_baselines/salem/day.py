@@ -11,7 +11,7 @@ from crywolf_baselines.salem.lookups import (
     points_to_trial,
 )
 from crywolf_baselines.salem.traits import Luck, Reading, SalemTraits
-from crywolf_baselines.scripted import luck
+from crywolf_baselines.traits import luck
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bytes, Floats, Mask
 from salem_env.actions import Aimed, Plain, aimed_at

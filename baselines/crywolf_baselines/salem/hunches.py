@@ -1,9 +1,11 @@
 """Beliefs about Salem by rules of thumb, with no posterior."""
 
+from crywolf_baselines.salem.day import NO_ACTION
 from crywolf_baselines.salem.lookups import player_at, wrongs
-from crywolf_baselines.salem.traits import Reading
+from crywolf_baselines.salem.tactics import by_beliefs, by_routine
+from crywolf_baselines.salem.traits import Reading, traits_at
 from crywolf_core.jit.compiler import kernel
-from crywolf_core.jit.records import Bytes, Floats
+from crywolf_core.jit.records import Bytes, Floats, Mask
 from salem_env.cards import Tryal
 from salem_env.observation import seat_part, table_part
 
@@ -11,9 +13,15 @@ SUSPICION_A_POINT = 0.03  # for each accusation point that a seat has put on the
 
 
 @kernel
-def write_hunches(observations: Bytes, readings: Floats) -> None:
-    for index in range(len(readings)):
-        write_hunch(observations[index], readings[index])
+def decide(
+    observation: Bytes, mask: Mask, key: int, own: Bytes, _beliefs: Floats, scratch: Floats
+) -> int:
+    traits, reading = traits_at(own, 0), scratch[0]
+    action = by_routine(observation, mask, key, traits)
+    if action != NO_ACTION:
+        return action
+    write_hunch(observation, reading)
+    return by_beliefs(observation, mask, key, traits, reading)
 
 
 @kernel

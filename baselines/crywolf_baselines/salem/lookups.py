@@ -1,7 +1,7 @@
 """Small questions about a Salem observation. Seats are relative: the observer is seat 0."""
 
 from crywolf_baselines.salem.traits import Luck, Reading, SalemTraits
-from crywolf_baselines.scripted import luck
+from crywolf_baselines.traits import luck
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bytes, Floats
 from salem_env.cards import Character, Side

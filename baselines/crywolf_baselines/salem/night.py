@@ -1,8 +1,9 @@
 """A bot's choices at dawn and at night in Salem."""
 
+from crywolf_baselines.salem.day import NO_ACTION
 from crywolf_baselines.salem.lookups import NO_SEAT, acts_as, own_side, player_at, wrongs
 from crywolf_baselines.salem.traits import Luck, Reading, SalemTraits
-from crywolf_baselines.scripted import luck
+from crywolf_baselines.traits import luck
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bytes, Floats, Mask
 from salem_env.actions import Aimed, Plain, aimed_at, plain_action
@@ -78,16 +79,23 @@ def _is_pointed_at(observation: Bytes, seats: int, seat: int) -> bool:
 
 
 @kernel
-def confess(observation: Bytes, mask: Mask, key: int, traits: SalemTraits, reading: Floats) -> int:
-    """A witch is in no danger, so her confession is a bluff."""
-    own, side = player_at(observation, 0), own_side(observation)
+def plain_confession(observation: Bytes, mask: Mask) -> int:
+    """Its answer if it is safe, may confess for nothing or has no card to spare, or `NO_ACTION`."""
+    own = player_at(observation, 0)
     if own.has_gavel or own.front[Card.ASYLUM]:
         return Plain.PASS
     if mask[Plain.CONFESS_FREE]:
         return Plain.CONFESS_FREE
-    confession = plain_action(Plain.CONFESS, Tryal.NOT_A_WITCH)
-    if own.face_down == 1 or not mask[confession]:
+    if own.face_down == 1 or not mask[plain_action(Plain.CONFESS, Tryal.NOT_A_WITCH)]:
         return Plain.PASS
+    return NO_ACTION
+
+
+@kernel
+def confess(observation: Bytes, key: int, traits: SalemTraits, reading: Floats) -> int:
+    """Whether to pay a card for safety. A witch is in no danger, so her confession is a bluff."""
+    own, side = player_at(observation, 0), own_side(observation)
+    confession = plain_action(Plain.CONFESS, Tryal.NOT_A_WITCH)
     town = 0.0
     for seat in range(len(reading)):
         town += int(player_at(observation, seat).alive) * (1 - reading[seat, Reading.WITCH])

@@ -4,9 +4,9 @@ import numpy as np
 
 from crywolf_baselines.salem.day import NO_ACTION, best_target, statement, take_turn
 from crywolf_baselines.salem.lookups import NO_SEAT, extreme_seat, own_side, player_at, size_up
-from crywolf_baselines.salem.night import confess, point, protect
+from crywolf_baselines.salem.night import confess, plain_confession, point, protect
 from crywolf_baselines.salem.traits import Luck, Reading, SalemTraits
-from crywolf_baselines.scripted import luck
+from crywolf_baselines.traits import luck
 from crywolf_core.engine.chance import random_legal_action
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bytes, Floats, Ints, Mask
@@ -40,28 +40,34 @@ CARDS_IN_A_DRAW = 2
 
 
 @kernel
-def choose_each(
-    observations: Bytes,
-    masks: Mask,
-    keys: Ints,
-    traits: SalemTraits,
-    readings: Floats,
-    actions: Ints,
-) -> None:
-    """`readings` is `[view, seat, Reading]`, with the beliefs filled in."""
-    for index in range(len(keys)):
-        observation, mask, key = observations[index], masks[index], keys[index]
-        actions[index] = choose(observation, mask, key, traits, readings[index])
+def by_routine(observation: Bytes, mask: Mask, key: int, traits: SalemTraits) -> int:
+    """The action if the decision is one that takes no beliefs, and otherwise `NO_ACTION`."""
+    decision = _decision(observation)
+    if decision == Decision.CONFESS:
+        return plain_confession(observation, mask)
+    if decision == Decision.KEEP:
+        return _first_legal(mask, Plain.KEEP, CHARACTERS_LIKED)
+    if decision == Decision.REVEAL:
+        return _first_legal(mask, Plain.REVEAL, TRYALS_SPARED_LEAST)
+    if decision == Decision.PLACE:
+        return _place(observation, mask, key, traits)
+    if decision in (Decision.SALVAGE, Decision.SALVAGE_AGAIN, Decision.SHARE):
+        taken = _first_legal(mask, Plain.TAKE, CARDS_LIKED)
+        return taken if taken != NO_ACTION else random_legal_action(key, mask)
+    return NO_ACTION
 
 
 @kernel
-def choose(observation: Bytes, mask: Mask, key: int, traits: SalemTraits, reading: Floats) -> int:
+def by_beliefs(
+    observation: Bytes, mask: Mask, key: int, traits: SalemTraits, reading: Floats
+) -> int:
+    """The action in any other decision. `reading` is `[seat, Reading]`, with the beliefs."""
     size_up(observation, key, traits, reading)
     decision = _decision(observation)
     if decision == Decision.TURN:
         return take_turn(observation, mask, key, traits, reading)
     if decision == Decision.CONFESS:
-        return confess(observation, mask, key, traits, reading)
+        return confess(observation, key, traits, reading)
     if decision == Decision.POINT:
         return point(observation, key, traits, reading)
     if decision == Decision.PROTECT:
@@ -76,15 +82,6 @@ def choose(observation: Bytes, mask: Mask, key: int, traits: SalemTraits, readin
         if is_enemy >= traits.harm_at[own_side(observation)]:
             return _first_legal(mask, Plain.REMOVE, CURSED_ON_AN_ENEMY)
         return _first_legal(mask, Plain.REMOVE, CURSED_ON_A_FRIEND)
-    if decision == Decision.KEEP:
-        return _first_legal(mask, Plain.KEEP, CHARACTERS_LIKED)
-    if decision == Decision.REVEAL:
-        return _first_legal(mask, Plain.REVEAL, TRYALS_SPARED_LEAST)
-    if decision == Decision.PLACE:
-        return _place(observation, mask, key, traits)
-    if decision in (Decision.SALVAGE, Decision.SALVAGE_AGAIN, Decision.SHARE):
-        taken = _first_legal(mask, Plain.TAKE, CARDS_LIKED)
-        return taken if taken != NO_ACTION else random_legal_action(key, mask)
     raise AssertionError("a decision has no tactic")
 
 

@@ -1,7 +1,8 @@
 """The traits of Salem's bots, with `heuristic`'s values. A pair is for (the town, a witch)."""
 
-from crywolf_baselines.scripted import trait
+from crywolf_baselines.traits import trait
 from crywolf_core.jit.compiler import Code
+from crywolf_core.jit.primitives import reader
 from crywolf_core.jit.records import Floats, Record
 
 
@@ -40,6 +41,9 @@ class SalemTraits(Record):
     lying: Floats = trait((0.0, 0.6), "the chance that a statement is one that it thinks false")
     distancing: float = trait(0.05, "the chance that a witch first accuses a witch, harmlessly")
     cat_on_witch: float = trait(0.1, "the chance that a witch gives a witch the Cat at dawn")
+
+
+traits_at = reader(SalemTraits)
 
 
 class Reading(Code):

@@ -1,12 +1,11 @@
 """Wolf's `bayes`."""
 
-import numpy as np
-
 from crywolf_baselines.scripted import ScriptedBot
 from crywolf_baselines.wolf.bayes_traits import BayesTraits
-from crywolf_baselines.wolf.deduction import choose_each
+from crywolf_baselines.wolf.deduction import decide
 from crywolf_core import Views
-from crywolf_core.jit.records import Floats, Ints
+from crywolf_core.compiled_bots import BotKernel
+from crywolf_core.jit.records import Bytes, Floats
 
 
 class Bayes(ScriptedBot):
@@ -33,12 +32,8 @@ class Bayes(ScriptedBot):
         final_boldness=-0.19,
     )
 
-    def act_batch(self, views: Views) -> Ints:
-        self.check_views(views)
-        actions = np.empty(len(views), np.int64)
-        keys, seats = self.random_keys(views), self.game.num_seats
-        choose_each(views.observations, views.action_masks, keys, self.traits[0], seats, actions)
-        return actions
+    def kernel_with(self, traits: Bytes) -> BotKernel:
+        return BotKernel(decide, traits)
 
     def beliefs(self, views: Views) -> Floats:
         self.check_views(views)

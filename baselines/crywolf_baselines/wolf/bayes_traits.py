@@ -1,6 +1,6 @@
 """The traits of the Wolf bots that act on the posterior."""
 
-from crywolf_baselines.scripted import trait
+from crywolf_baselines.traits import trait
 from crywolf_core.jit.records import Record
 
 

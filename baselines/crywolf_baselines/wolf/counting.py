@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from crywolf_baselines.scripted import luck, trait
+from crywolf_baselines.traits import luck, trait
 from crywolf_baselines.wolf.lookups import NO_ONE, first_named, naming, own_identity, probes
 from crywolf_core.jit.compiler import kernel
-from crywolf_core.jit.records import Bytes, Floats, Ints, Mask, Record
+from crywolf_core.jit.primitives import reader
+from crywolf_core.jit.records import Bytes, Floats, Mask, Record
 from wolf_env.actions import Aimed, Plain, aimed_at
 from wolf_env.cards import (
     CARDS,
@@ -64,24 +65,14 @@ class CountingTraits(Record):
     grudge: float = trait(0.0, "how much it pursues and blames those who probed it", 0, 100)
 
 
-@kernel
-def choose_each(
-    observations: Bytes,
-    masks: Mask,
-    keys: Ints,
-    traits: CountingTraits,
-    chances: Floats,
-    actions: Ints,
-) -> None:
-    for index in range(len(keys)):
-        actions[index] = decide(observations[index], masks[index], keys[index], traits, chances)
+_traits_at = reader(CountingTraits)
 
 
 @kernel
 def decide(
-    observation: Bytes, mask: Mask, key: int, traits: CountingTraits, chances: Floats
+    observation: Bytes, mask: Mask, key: int, own: Bytes, _beliefs: Floats, scratch: Floats
 ) -> int:
-    """`chances` is room for one number for each seat and identity."""
+    traits, chances = _traits_at(own, 0), scratch[0]  # a chance for each seat and identity
     for seat in range(1, len(chances)):
         _judge(observation, len(chances), seat, traits, chances[seat])
     return _choose(observation, mask, key, traits, chances)

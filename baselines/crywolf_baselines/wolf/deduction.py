@@ -6,23 +6,21 @@ from crywolf_baselines.wolf.inquiry import best_probe
 from crywolf_baselines.wolf.lookups import first_named, naming, own_identity
 from crywolf_baselines.wolf.race import final_guess_gain, prospects, should_declare
 from crywolf_core.jit.compiler import allocating_kernel
-from crywolf_core.jit.records import Bytes, Floats, Ints, Mask
+from crywolf_core.jit.primitives import reader
+from crywolf_core.jit.records import Bytes, Floats, Mask
 from wolf_env.actions import Plain
 from wolf_env.cards import NO_TARGET, TARGETS
 from wolf_env.knowledge.posterior import likelihoods, weigh_deals
 from wolf_env.observation import table_part
 
-
-@allocating_kernel
-def choose_each(
-    observations: Bytes, masks: Mask, keys: Ints, traits: BayesTraits, seats: int, actions: Ints
-) -> None:
-    for index in range(len(keys)):
-        actions[index] = choose(observations[index], masks[index], keys[index], traits, seats)
+_traits_at = reader(BayesTraits)
 
 
 @allocating_kernel
-def choose(observation: Bytes, mask: Mask, key: int, traits: BayesTraits, seats: int) -> int:
+def decide(
+    observation: Bytes, mask: Mask, key: int, own: Bytes, _beliefs: Floats, scratch: Floats
+) -> int:
+    traits, seats = _traits_at(own, 0), scratch.shape[1]
     weights, targets = likelihoods(observation, seats), TARGETS[own_identity(observation)]
     decision = table_part(observation).decision
     is_turn, is_first_name = decision[0], decision[1]

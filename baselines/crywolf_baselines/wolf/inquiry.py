@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crywolf_baselines.scripted import luck
+from crywolf_baselines.traits import luck
 from crywolf_baselines.wolf.bayes_traits import BayesTraits
 from crywolf_baselines.wolf.guesses import total_of
 from crywolf_baselines.wolf.lookups import own_identity

@@ -3,7 +3,7 @@
 from crywolf_core.jit.compiler import kernel
 from crywolf_core.jit.records import Bytes
 from wolf_env.actions import Aimed, Plain, aimed_at
-from wolf_env.cards import TOKENS
+from wolf_env.cards import CHARACTERS, TOKENS
 from wolf_env.observation import marks_part, seat_part, table_part
 
 NO_ONE = 0  # nobody names their own seat
@@ -21,10 +21,10 @@ def probes(observation: Bytes, seats: int, seat: int) -> int:
 
 @kernel
 def own_identity(observation: Bytes) -> int:
-    identity = 0
-    while not table_part(observation).identity[identity]:
-        identity += 1
-    return identity
+    for identity in range(CHARACTERS):
+        if table_part(observation).identity[identity]:
+            return identity
+    raise ValueError("this observation gives its observer no identity")
 
 
 @kernel
