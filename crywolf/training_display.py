@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def train_with_progress(config: "PPOConfig", out: Path, resume: bool = False) -> "RunFolder":
-    for module in ("torch", "tensorboard", "threadpoolctl"):
+    for module in ("torch", "tensorboard", "threadpoolctl", "matplotlib"):
         require(module, "train")
     from crywolf_training.ranks import launched_rank
     from crywolf_training.trainer import train

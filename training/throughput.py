@@ -1,6 +1,7 @@
-"""Times our trainer beside stock MaskablePPO: `python training/throughput.py [wolf|salem]`.
+"""Times the trainer: `python training/throughput.py CONFIG [KEY=VALUE ...]`.
 
-Both are counted in the learner's decisions, with play and updates included and start-up left out.
+It counts the learner's decisions, with play and updates included. The first round, which loads
+compiled code and wakes the GPU, is left out.
 """
 
 import sys
@@ -8,35 +9,24 @@ import tempfile
 import time
 from pathlib import Path
 
-import gymnasium
-from sb3_contrib import MaskablePPO
-
-from crywolf_training.config import load_config
+from crywolf.arguments import assignments
+from crywolf_training.config import PPOConfig, load_config
 from crywolf_training.trainer import train
 
-OUR_STEPS = 600_000
-STOCK_STEPS = 8192
+ONLY_PPO = {"steps": 1_000_000, "imitation.steps": 0, "evaluation.times": 0}
 
 
-def ours(game: str) -> float:
-    """The quickstart's config, on two cores."""
-    config = load_config(game, {"steps": OUR_STEPS, "imitation.steps": 0, "evaluation.times": 0})
+def decisions_a_second(config: PPOConfig) -> float:
     marks: list[tuple[int, float]] = []
     with tempfile.TemporaryDirectory() as folder:
         train(config, Path(folder), report=lambda steps, _: marks.append((steps, time.monotonic())))
-    return (marks[-1][0] - marks[0][0]) / (marks[-1][1] - marks[0][1])
-
-
-def stock(game: str) -> float:
-    """Every setting at its default, on one one-seat env."""
-    model = MaskablePPO("MlpPolicy", gymnasium.make(f"{game}_env:{game.title()}-v0"))
-    model.learn(1)
-    started = time.monotonic()
-    model.learn(STOCK_STEPS)
-    return STOCK_STEPS / (time.monotonic() - started)
+    timed = marks[config.iterations_per_round - 1 :]
+    if len(timed) < 2:
+        raise SystemExit("The run ended in its first round; raise steps.")
+    return (timed[-1][0] - timed[0][0]) / (timed[-1][1] - timed[0][1])
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["wolf", "salem"]:
-        fast, slow = ours(name), stock(name)
-        print(f"{name}: {fast:,.0f} a second, against {slow:,.0f}: {fast / slow:.0f} times")
+    name, *settings = sys.argv[1:]
+    rate = decisions_a_second(load_config(name, ONLY_PPO | assignments("KEY=VALUE", settings)))
+    print(f"{' '.join(sys.argv[1:])}: {rate:,.0f} decisions a second")

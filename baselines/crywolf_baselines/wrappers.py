@@ -1,6 +1,6 @@
 """Policy names with a prefix: `search:trained`, `greedy:runs/mine`, `text:module:function`."""
 
-from crywolf_baselines.neural.policy import NetworkPolicy
+from crywolf_baselines.neural.policy import NeuralPolicy
 from crywolf_baselines.search import Search
 from crywolf_baselines.text_agent.agent import TextAgent
 from crywolf_core import Game, Policy, load_policy
@@ -13,11 +13,9 @@ def search(base: str, game: Game, seed: int | None) -> Policy:
 
 def greedy(name: str, game: Game, seed: int | None) -> Policy:
     policy = load_policy(name, game, seed)
-    if not isinstance(policy, NetworkPolicy):
+    if not isinstance(policy, NeuralPolicy):
         raise ValueError(f"greedy: takes a checkpoint or a shipped policy, and {name!r} is neither")
-    sharpened = NetworkPolicy(policy.network, policy.weights, seed, temperature=0.0)
-    sharpened.foresees_return = policy.foresees_return
-    return sharpened
+    return policy.greedy()
 
 
 def text(function: str, game: Game, seed: int | None) -> Policy:

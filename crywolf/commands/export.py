@@ -18,12 +18,12 @@ def export(
     ] = None,
 ) -> None:
     """Write a network policy as an ONNX model for one table size."""
-    from crywolf_baselines.neural.policy import NetworkPolicy
+    from crywolf_baselines.neural.policy import NeuralPolicy
     from crywolf_core import load_policy
 
     chosen = chosen_game(game, players, None)
     loaded = load_policy(policy, chosen)
-    if not isinstance(loaded, NetworkPolicy):
+    if not isinstance(loaded, NeuralPolicy):
         raise ValueError(
             f"only a checkpoint or a shipped policy can be exported, and {policy!r} is neither"
         )

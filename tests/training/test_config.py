@@ -45,7 +45,7 @@ def test_a_config_means_the_same_however_it_was_saved(tmp_path, text, encoding):
     ("text", "said"),
     [
         ("game: wolf\nstep: 5", "no key 'step'; did you mean 'steps'"),
-        ("game: wolf\nleague: {selfplay: 1}", "league: there is no key 'selfplay'"),
+        ("game: wolf\nleague: {selfplay: 1}", "population: there is no key 'selfplay'"),
         ("game: wolf\nsteps: -1", "steps: should be greater"),
         ("game: wolf\nsteps: 1,000", "steps: should be a valid integer"),
         ("game: wolf\nsteps: yes", "steps: should be a number"),
@@ -57,10 +57,15 @@ def test_a_config_means_the_same_however_it_was_saved(tmp_path, text, encoding):
         ("game: wolf\noptions: {num_players: 9}", "num_players must be from 4 to 8"),
         ("game: wolf\noptions: {talk: true}", "no option 'talk'"),
         ("game: wolf\ntable_sizes: [5, 12]", "num_players must be from 4 to 8"),
-        ("game: wolf\nleague: {seats: town}", "league.seats"),
+        ("game: wolf\nleague: {seats: town}", "population.seats"),
         ("game: salem\nleague: {sides: {witch: 2}}", "'witch', but .* town, witches"),
         ("game: wolf\nleague: {self_play: 0}", "weight 0"),
-        ("game: wolf\nformat_version: 2", "upgrade"),
+        ("game: wolf\nformat_version: 99", "upgrade"),
+        ("game: wolf\nleague: {snapshots: 1}\npopulation: {snapshots: 2}", "old name"),
+        ("game: wolf\nevaluation: {games: 1e9}", "evaluation.games"),
+        ("game: wolf\ncover: {coef: 1}", "needs a game with covers"),
+        ("game: wolf\nnetwork: {news: 4, history: 4}", "set one"),
+        ("game: wolf\npopulation: {learners: {main: {}}}", "cannot be called"),
         ("game: wlof", "did you mean 'wolf'"),
         ("steps: 5", "game is missing"),
         ("", "must hold keys"),
@@ -80,6 +85,21 @@ def test_an_override_changes_one_key_of_a_section(tmp_path):
         tmp_path, "game: wolf\nleague: {Self_Play: 2, snapshots: 3}", **{"league.self_play": 0}
     )
     assert (config.league.self_play, config.league.snapshots) == (0, 3)
+
+
+def test_the_keys_of_version_1_mean_what_they_did(tmp_path):
+    old = "game: salem\nkl_coef: 0.1\nleague: {opponents: {bayes: 2}}"
+    config = read(tmp_path, old, slow_copy_rate=0.5, **{"population.snapshots": 3})
+    assert (config.magnet.coef, config.magnet.rate, config.population.snapshots) == (0.1, 0.5, 3)
+    assert (config.population.opponents, config.population.converts) == ({"bayes": 2}, "stay")
+    new = read(tmp_path, old.replace("league", "population"), **{"league.snapshots": 3})
+    assert (new.population.snapshots, new.population.converts) == (3, "switch")
+
+
+def test_an_override_reaches_a_named_learner(tmp_path):
+    text = "game: salem\npopulation: {learners: {Spy: {exploiter: true}}}"
+    spy = read(tmp_path, text, **{"population.learners.Spy.seats": "witches"}).population.learners
+    assert (spy["Spy"].exploiter, spy["Spy"].seats) == (True, "witches")
 
 
 def test_oversized_files_are_refused(tmp_path):

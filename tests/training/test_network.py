@@ -12,17 +12,22 @@ from crywolf_baselines.neural.checkpoints import Checkpoint, PolicyHeader, write
 from crywolf_baselines.neural.network import Architecture, Network
 from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_core import make_game
+from crywolf_training import SeatAgent
+from crywolf_training.agents.family import on_device
 from crywolf_training.export import export_onnx
-from crywolf_training.model import TorchOps, as_tensors, first_weights, named_weights
 
 EVERYTHING = Architecture(width=8, context=8, gates=2, beliefs=True, history=6)
+RECURRENT = Architecture(width=8, context=8, news=6, memory=4)
 
 
 def untrained(game, architecture=EVERYTHING):
-    network = Network(game, architecture)
-    flat = first_weights(network, 0)
-    flat += np.random.default_rng(0).normal(0, 0.05, len(flat)).astype(np.float32)
-    return NetworkPolicy(network, named_weights(network, flat))
+    torch.manual_seed(0)
+    agent, rng = SeatAgent(game, **vars(architecture)), np.random.default_rng(0)
+    weights = {
+        name: weight + rng.normal(0, 0.05, weight.shape).astype(np.float32)
+        for name, weight in agent.numpy_weights().items()
+    }
+    return NetworkPolicy(Network(game, architecture), weights)
 
 
 def mid_game(game, steps=25):
@@ -32,15 +37,59 @@ def mid_game(game, steps=25):
     return batch.views()
 
 
+@pytest.mark.parametrize("architecture", [EVERYTHING, RECURRENT])
 @pytest.mark.parametrize("name", ["wolf", "salem"])
-def test_numpy_and_torch_compute_the_same(name):
+def test_numpy_and_torch_compute_the_same_all_through_a_game(name, architecture):
     game = make_game(name)
-    policy = untrained(game)
-    inputs = policy.network.features(mid_game(game).observations_in(policy.game.layout))
-    weights = {key: torch.tensor(value) for key, value in policy.weights.items()}
-    in_torch = Network(game, EVERYTHING, TorchOps).forward(weights, as_tensors(inputs, "cpu"))
-    for ours, theirs in zip(policy.network.forward(policy.weights, inputs), in_torch, strict=True):
-        np.testing.assert_allclose(ours, theirs.numpy(), atol=1e-4)
+    policy = untrained(game, architecture)
+    twin, batch = on_device(policy, torch.device("cpu")), game.batch(4, 3, keep_events=True)
+    for _ in range(40):
+        views = batch.views()
+        np.testing.assert_allclose(policy.beliefs(views), twin.beliefs(views), atol=1e-4)
+        np.testing.assert_allclose(policy.decide(views), twin.decide(views), atol=1e-4)
+        batch.step(batch.random_actions())
+    observations = torch.tensor(batch.views().observations_in(policy.game.layout))
+    features = twin.agent.features
+    for compiled, plain in zip(
+        features(observations), features.in_torch(observations.float()), strict=True
+    ):
+        torch.testing.assert_close(compiled, plain)
+
+
+def test_a_memory_is_of_one_seat_in_one_game_and_asking_does_not_move_it():
+    game = make_game("wolf")
+    policy, batch = untrained(game, RECURRENT), game.batch(6, 3, autoreset=False, keep_events=True)
+    alone, single = untrained(game, RECURRENT), game.batch(1, 0, autoreset=False, keep_events=True)
+    single.reset(seeds=batch.seeds([4]))
+    for _ in range(20):
+        views, actions = batch.views(), batch.random_actions()
+        before = policy.probabilities(views)
+        np.testing.assert_array_equal(policy.decide(views), before)
+        np.testing.assert_array_equal(policy.probabilities(views), before)
+        if single.current_players[0] == 1:  # it is never shown the other seats
+            np.testing.assert_allclose(alone.decide(single.views())[0], before[4], atol=1e-5)
+        batch.step(actions)
+        single.step(actions[4:5])
+    remembered = policy.probabilities(batch.views())
+    policy.reset(np.array([2]))
+    changed = np.abs(policy.probabilities(batch.views()) - remembered).max(axis=1) > 1e-6
+    assert changed.tolist() == [False, False, True, False, False, False]
+
+
+def test_news_are_exactly_the_events_since_the_seats_last_decision():
+    game = make_game("salem")
+    policy = untrained(game, dataclasses.replace(RECURRENT, news=128))
+    batch, read = policy.game.batch(1, 5, autoreset=False), {}
+    for _ in range(80):
+        views = batch.views()
+        seat, seen = int(views.seats[0]), len(views[0].history())
+        shown = policy.game.layout.parts["history"].of(
+            policy.memory.recall(views, views.observations)[0]
+        )
+        assert np.count_nonzero(shown[0, :, 0]) == min(seen - read.get(seat, 0), 128)
+        policy.decide(views)
+        read[seat] = seen
+        batch.step(batch.random_actions())
 
 
 @pytest.mark.parametrize("name", ["wolf", "salem"])
@@ -84,7 +133,7 @@ def test_foreign_and_damaged_checkpoints_are_refused(tmp_path):
     refused("cut short")
     path.write_bytes(safetensors.numpy.save({"x": np.zeros(2)}))
     refused("no policy: its format must be 'crywolf-policy'")
-    write_tensors(path, good.weights, PolicyHeader.model_construct(format_version=2))
+    write_tensors(path, good.weights, PolicyHeader.model_construct(format_version=99))
     refused("upgrade")
     write_tensors(path, good.weights, PolicyHeader.model_construct())
     refused("game is missing")
@@ -96,6 +145,8 @@ def test_foreign_and_damaged_checkpoints_are_refused(tmp_path):
     refused("do not fit")
     dataclasses.replace(good, weights={k: w * np.nan for k, w in good.weights.items()}).save(path)
     refused("not finite")
+    dataclasses.replace(good, events=good.events[::-1]).save(path)
+    refused("other kinds")
 
 
 @pytest.mark.parametrize("name", ["wolf", "salem"])
@@ -109,3 +160,22 @@ def test_the_onnx_model_agrees_on_positions_that_export_did_not_check(tmp_path, 
     np.testing.assert_allclose(
         session.run(["probabilities"], feed)[0], policy.probabilities(views), atol=1e-4
     )
+
+
+@pytest.mark.parametrize("name", ["wolf", "salem"])
+def test_a_greedy_export_shares_its_chances_between_exact_ties(tmp_path, name):
+    policy = load("greedy:trained-v1", make_game(name))
+    export_onnx(policy, tmp_path / "p.onnx")
+    views = policy.game.batch(32, seed=1).views()  # at the deal, the other seats look alike
+    feed = {"observation": views.observations, "action_mask": views.action_masks}
+    exported = onnxruntime.InferenceSession(tmp_path / "p.onnx").run(["probabilities"], feed)[0]
+    plain = load("trained-v1", make_game(name)).probabilities(views)
+    assert (exported[plain < 0.999 * plain.max(axis=1, keepdims=True)] == 0).all()
+    np.testing.assert_allclose(exported.sum(axis=1), 1, atol=1e-5)
+
+
+def test_a_recurrent_export_takes_and_gives_its_state(tmp_path):
+    export_onnx(untrained(make_game("wolf"), RECURRENT), tmp_path / "p.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "p.onnx")
+    assert session.get_inputs()[-1].name == "state"
+    assert session.get_outputs()[-1].name == "next_state"

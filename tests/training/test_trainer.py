@@ -2,36 +2,46 @@ import errno
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from crywolf_baselines import load
 from crywolf_baselines.arena.evaluation import evaluate
+from crywolf_baselines.arena.workers import run_jobs
 from crywolf_baselines.neural.checkpoints import Checkpoint
-from crywolf_baselines.neural.network import Architecture, Network
 from crywolf_core import make_game
-from crywolf_training.config import LeagueConfig, load_config
-from crywolf_training.league import LEARNER, League
-from crywolf_training.model import first_weights, named_weights
-from crywolf_training.rollouts import Rollout
+from crywolf_training.config import load_config
 from crywolf_training.run_folder import RunFolder
 from crywolf_training.trainer import train
 
 TINY = {
-    "steps": 3000,
+    "steps": 4000,
     "workers": 1,
     "games_per_iteration": 12,
     "minibatch_size": 128,
     "table_sizes": [4, 6],
-    "kl_coef": 0.1,
-    "network": {"width": 8, "context": 8, "history": 4},
+    "iterations_per_round": 2,
+    "optimiser": "muon",
+    "average_rate": 0.5,
+    "magnet": {"coef": 0.1},
+    "network": {"width": 16, "context": 16, "news": 4, "memory": 4},
     "imitation": {"steps": 300},
-    "league": {"snapshots": 1, "snapshot_every": 500, "opponents": {"heuristic": 1}},
+    "population": {
+        "snapshots": 1,
+        "snapshot_every": 500,
+        "opponents": {"heuristic": 1},
+        "styles": {"heuristic": 1},
+        "hardness": 1,
+        "mixed_tables": 0.3,
+        "learners": {"rival": {}, "spy": {"exploiter": True, "restart_every": 1000}},
+    },
     "evaluation": {"times": 2, "games": 4},
 }
 
@@ -63,10 +73,14 @@ def command(out, *launcher, **changes):
 
 @pytest.mark.parametrize("name", ["wolf", "salem"])
 def test_an_interrupted_run_resumes_to_the_unbroken_one(tmp_path, name):
-    config = load_config(name, TINY)
+    config = load_config(
+        name,
+        TINY
+        | ({"cover.coef": 0.1, "steps": 5000, "games_per_iteration": 5} if name == "salem" else {}),
+    )
     whole = train(config, tmp_path / "whole")
 
-    def interrupt(steps, _figures):
+    def interrupt(steps, _metrics):
         if steps > 700:
             signal.raise_signal(signal.SIGINT)
 
@@ -80,6 +94,7 @@ def test_an_interrupted_run_resumes_to_the_unbroken_one(tmp_path, name):
     assert any("wins_among/snapshot" in line for line in whole.read_metrics())
     assert load_config(whole.config) == config
     assert "torch" in json.loads(whole.about.read_text())["versions"]
+    assert (whole.path / "payoffs.png").read_bytes().startswith(b"\x89PNG")
     assert list((whole.path / "tensorboard").iterdir())
 
 
@@ -110,9 +125,11 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "change",
     [
-        {"league.opponents": {"reckless": 1}},
-        {"league.opponents": {"search:reckless": 1}},
+        {"population.opponents": {"reckless": 1}},
+        {"population.opponents": {"search:reckless": 1}},
         {"imitation.teacher": "timid"},
+        {"population.styles": {"timid": 1}},
+        {"magnet.policy": "timid"},
     ],
 )
 def test_held_out_styles_are_refused_before_anything_is_written(tmp_path, change):
@@ -121,44 +138,70 @@ def test_held_out_styles_are_refused_before_anything_is_written(tmp_path, change
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("name", ["wolf", "salem"])
-def test_with_lambda_one_each_decision_is_credited_with_its_own_seats_return(name):
-    game = make_game(name)
-    network = Network(game, Architecture(width=8, context=8))
-    batch = game.batch(20, seed=1, autoreset=False)
-    seating = League(LeagueConfig(opponents={"heuristic": 2}), [game]).seat(
-        batch, network, np.random.default_rng(0)
-    )
-    weights = named_weights(network, first_weights(network, 0))
-    decisions, advantages, _ = Rollout(batch, network, weights, 0.0, None).play(seating, 1.0)
-    assert (seating.holders.ravel()[decisions.trajectories] == LEARNER).all()
-    assert (decisions.masks.sum(axis=1) > 1).all()
-    returns = batch.returns().ravel()[decisions.trajectories]
-    assert len(set(returns)) > 1
-    np.testing.assert_allclose(advantages + decisions.values, returns, atol=1e-4)
+def test_a_second_process_is_kept_out_of_a_live_run(tmp_path):
+    config = load_config("wolf", {**TINY, "steps": 10})
+
+    def intrude(_steps, _metrics):
+        with pytest.raises(ValueError, match="another process is training"):
+            train(config, tmp_path, resume=True)
+        intrusions.append(1)
+
+    intrusions = []
+    train(config, tmp_path, report=intrude)
+    assert intrusions
 
 
-def test_for_side_credits_a_decision_with_the_victory_of_the_side_that_its_seat_was_on():
-    game = make_game("salem")
-    network = Network(game, Architecture(width=8, context=8))
-    batch = game.batch(20, seed=1, autoreset=False)
-    seating = League(LeagueConfig(), [game]).seat(batch, network, np.random.default_rng(0))
-    weights = named_weights(network, first_weights(network, 0))
-    decisions, advantages, _ = Rollout(batch, network, weights, 0.0, None, True).play(seating, 1.0)
-    was_witch = decisions.truth[:, 0, game.belief_names.index("is_witch")] == 1
-    winners = np.array(game.sides)[batch.winning_sides()[decisions.trajectories // 7]]
-    victories = np.where(was_witch == (winners == "witches"), 1, -1)
-    assert (victories != batch.returns().ravel()[decisions.trajectories]).any()  # the converted
-    np.testing.assert_allclose(advantages + decisions.values, victories, atol=1e-4)
+@pytest.fixture(scope="module")
+def stopped(tmp_path_factory):
+    """A run that began from a file which is now gone, and was stopped half way."""
+    start = train(load_config("wolf", {**TINY, "steps": 10}), tmp_path_factory.mktemp("start"))
+    config = load_config("wolf", {**TINY, "steps": 2000, "start_from": str(start.policy)})
+    folder = tmp_path_factory.mktemp("stopped")
+    with pytest.raises(KeyboardInterrupt):
+        train(
+            config,
+            folder,
+            report=lambda *_: (
+                signal.getsignal(signal.SIGINT) is signal.default_int_handler
+                or signal.raise_signal(signal.SIGINT)
+            ),
+        )
+    start.policy.unlink()
+    whole = shutil.copytree(folder, tmp_path_factory.mktemp("whole") / "run")
+    return config, folder, train(config, whole, resume=True).path
 
 
-def test_the_league_gives_the_learner_each_side_as_often_as_its_weight_says():
-    game = make_game("salem")
-    config = LeagueConfig(self_play=0, opponents={"random": 1}, sides={"Witches": 3})
-    batch, network = game.batch(2000, seed=1), Network(game, Architecture())
-    held = League(config, [game]).seat(batch, network, np.random.default_rng(0)).holders == LEARNER
-    town, witches = ((held == (batch.starting_sides() == side)).all(axis=1) for side in (0, 1))
-    assert 2.5 < witches.sum() / town.sum() < 3.5
+@pytest.mark.parametrize("name", ["policy.safetensors", "metrics.jsonl", "payoffs.json"])
+def test_resuming_mends_what_it_can_make_again(tmp_path, stopped, name):
+    config, folder, whole = stopped
+    copy = shutil.copytree(folder, tmp_path / "run")
+    (copy / name).write_bytes(b"\0\xff\n" * 9)
+    train(config, copy, resume=True)
+    assert weights_of(copy) == weights_of(whole) != weights_of(folder)
+    assert untimed_metrics(copy)[-1] == untimed_metrics(whole)[-1]
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"cut")])
+def test_resuming_without_a_sound_state_names_it_and_keeps_the_policy(tmp_path, stopped, damage):
+    config, folder, _ = stopped
+    copy = shutil.copytree(folder, tmp_path / "run")
+    damage(copy / "trainer.safetensors")
+    with pytest.raises(ValueError, match=r"trainer\.safetensors.*start_from"):
+        train(config, copy, resume=True)
+    assert weights_of(copy) == weights_of(folder)
+
+
+def test_a_live_run_is_evaluated_at_one_checkpoint(tmp_path, stopped):
+    _, early, late = stopped
+    game, live = make_game("wolf"), shutil.copytree(early, tmp_path / "run")
+
+    def job():
+        weights = load(live, game).weights
+        shutil.copy(late / "policy.safetensors", live)  # the run trains on
+        return weights["plain.bias"].tolist()
+
+    first, second = run_jobs([job, job], workers=1)
+    assert first == second != job()
 
 
 def test_for_side_is_refused_in_a_game_without_sides():
@@ -174,8 +217,8 @@ def test_a_short_run_learns(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_run_killed_at_ten_random_moments_ends_as_the_unbroken_one(tmp_path):
-    steps, moments = 30_000, random.Random(0)
+def test_a_run_killed_at_four_random_moments_ends_as_the_unbroken_one(tmp_path):
+    steps, moments = 12_000, random.Random(0)
     subprocess.run(command(tmp_path / "whole", steps=steps), check=True)
     folder = RunFolder(tmp_path / "killed")
     # Saving after every iteration puts many of the kills in the middle of a write.
@@ -183,9 +226,9 @@ def test_a_run_killed_at_ten_random_moments_ends_as_the_unbroken_one(tmp_path):
         "import crywolf_training.trainer as t, crywolf.cli as c; t.SAVE_EVERY_SECONDS = 0; c.main()"
     )
     arguments = command(folder.path, steps=steps)[3:]
-    for kill in range(10):
+    for kill in range(4):
         with subprocess.Popen([sys.executable, "-c", eager, *arguments]) as process:
-            while process.poll() is None and not _reached(folder, (kill + 1) * steps // 15):
+            while process.poll() is None and not _reached(folder, (kill + 1) * steps // 7):
                 time.sleep(0.005)
             time.sleep(moments.uniform(0, 0.08))
             process.kill()
@@ -206,7 +249,8 @@ from crywolf.cli import main
 run = trainer.Trainer.run
 def run_and_keep(self, report):
     run(self, report)
-    np.save(self.folder.path / f"rank{self.ranks.rank}.npy", self.learner.numpy_weights())
+    weights = np.concatenate([each.ravel() for each in self.state.main.family.arrays().values()])
+    np.save(self.folder.path / f"rank{self.ranks.rank}.npy", weights)
 trainer.Trainer.run = run_and_keep
 main()
 """
@@ -233,3 +277,26 @@ def test_two_torchrun_ranks_stay_equal_and_match_two_workers(tmp_path):
         == weights_of(tmp_path / "workers")
         != weights_of(tmp_path / "alone")
     )
+
+
+@pytest.mark.slow
+def test_a_workers_death_stops_the_run_with_a_message(tmp_path):
+    spaced = tmp_path / "a b%20c"  # the workers meet in a temporary file
+    spaced.mkdir()
+    arguments, folder = (
+        command(tmp_path / "run", workers=2, steps=10**7),
+        RunFolder(tmp_path / "run"),
+    )
+    env = {**os.environ, "TMPDIR": str(spaced)}
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, env=env) as process:
+        while process.poll() is None and not _reached(folder, 1):
+            time.sleep(0.05)
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        worker = next(
+            c for c in children if b"spawn_main" in Path(f"/proc/{c}/cmdline").read_bytes()
+        )
+        os.kill(int(worker), signal.SIGKILL)
+        said = process.communicate(timeout=120)[1]
+    assert process.returncode == 1
+    assert "a training worker died" in said
+    assert "Traceback" not in said

@@ -9,7 +9,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from crywolf_baselines.neural.checkpoints import HistoryLength, Width
+from crywolf_baselines.arena.evaluation import MAX_GAMES
+from crywolf_baselines.neural.checkpoints import HistoryLength, MemorySize, Width
 from crywolf_baselines.neural.network import Architecture
 from crywolf_core import Game, make_game
 from crywolf_core.inputs.checks import folded, folded_keys, one_of, shown, suggestion
@@ -17,7 +18,10 @@ from crywolf_core.inputs.documents import AnyCase, Document, GameOptions, Model
 from crywolf_core.inputs.files import read_document
 from crywolf_core.registry import default_policy
 
+MAIN = "main"  # the learner whose weights are the run's policy
 MAX_GAMES_AN_ITERATION = 65_536
+#: Keys of version 1, which are still understood in a config of any version and in overrides.
+_RENAMED = {"league": "population", "kl_coef": "magnet.coef", "slow_copy_rate": "magnet.rate"}
 
 Count = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(ge=0)]
@@ -35,7 +39,7 @@ class RunConfig(Strict, Document):
     """What every trainer's config has."""
 
     KIND = "config"
-    format_version: int = 1
+    format_version: int = 2
     """The version of this format."""
     trainer: Annotated[str, AnyCase] = "ppo"
     """`ppo` or `sb3`."""
@@ -45,6 +49,10 @@ class RunConfig(Strict, Document):
     """The game's options."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     """One seed gives one run, on one machine with one number of workers."""
+
+    @classmethod
+    def _current(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return super()._current(_with_todays_keys(given))
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
@@ -60,21 +68,37 @@ class RunConfig(Strict, Document):
 
 class NetworkSizes(Strict):
     width: Width = Architecture.width
-    """The size of each seat's hidden row."""
+    """How many numbers the network works out about each seat."""
     context: Width = Architecture.context
-    """The size of the table's."""
+    """How many it works out about the game as a whole."""
     gates: Width = Architecture.gates
-    """The ways in which a seat's deeds are weighted by who their other party is."""
+    """How many summaries a seat gets of what it did to others, and of what they did to it."""
 
 
 class NetworkConfig(NetworkSizes):
+    module: str | None = None
+    """Your own subclass of `Agent`, as `module:Class`, to train in place of ours."""
+    arguments: dict[str, Any] = {}
+    """Keywords for that class's constructor."""
     beliefs: bool = False
-    """Give it the exact posterior as an input."""
+    """Give the network the exact posterior as an input."""
+    news: HistoryLength = 0
+    """Show it what happened since the seat's previous decision, up to this many events."""
+    memory: MemorySize = 0
+    """Make ours recurrent: it keeps this many numbers about each seat between decisions."""
     history: HistoryLength = 0
-    """Attend over this many of the latest events."""
+    """Show it this many of the latest events, whether it has seen them before or not."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.news and self.history:
+            raise ValueError("news and history fill the same part of the observation; set one")
+        if self.arguments and not self.module:
+            raise ValueError("arguments are for a network of your own, but module is not set")
+        return self
 
     def architecture(self) -> Architecture:
-        return Architecture(**self.model_dump())
+        return Architecture(**self.model_dump(exclude={"module", "arguments"}))
 
 
 class ImitationConfig(Strict):
@@ -86,34 +110,89 @@ class ImitationConfig(Strict):
     """The entropy bonus meanwhile, so that PPO starts with something to explore."""
 
 
-class LeagueConfig(Strict):
+class LearnerConfig(Strict):
+    weight: Amount = 1.0
+    """The weight of the main learner's games against this one."""
+    exploiter: bool = False
+    """It meets only the main learner, and so learns that learner's weaknesses."""
+    seats: Annotated[str, AnyCase] = "mixed"
+    """What an exploiter holds, with the values of `population.seats`."""
+    restart_every: Annotated[int, Field(ge=0)] = 0
+    """After this many steps it starts again from the main learner's weights. 0 is never."""
+
+
+class PopulationConfig(Strict):
     self_play: Amount = 1.0
     """The weight of games in which the learner holds every seat."""
     snapshots: Amount = 0.0
     """The weight of games against one of its past selves."""
     opponents: dict[str, Amount] = {}
-    """The weight of games against each named policy. Held-out styles are refused."""
+    """The weight of games against each named policy. Held-out policies are refused."""
+    styles: dict[str, Amount] = {}
+    """The weight of games against each named bot with its traits drawn at random."""
+    learners: Annotated[dict[str, LearnerConfig], Field(max_length=16)] = {}
+    """Further learners by name, each with `weight`, `exploiter`, `seats` and `restart_every`."""
+    hardness: Amount = 0.0
+    """An opponent's weight is multiplied by the learner's rate of losses to it, to this power."""
     seats: Annotated[str, AnyCase] = "mixed"
-    """What the learner holds among others: `mixed` (a side, or some seats), `one`, or a side."""
+    """What the learner holds among others: `one` seat, a named side, or a `mixed` draw."""
+    whole_side: Share = 0.85
+    """With `mixed`, the share of games in which it holds a side. Otherwise it holds some seats."""
     sides: Annotated[dict[str, Positive], AfterValidator(folded_keys)] = {}
-    """With `mixed`, the weight of holding each side, 1 by default. A small side decides less."""
+    """The weight of holding each side, 1 by default. A small side makes fewer decisions."""
+    alone: Share = 0.0
+    """Of the games in which it holds some seats, the share in which that is surely just one."""
+    mixed_tables: Share = 0.0
+    """Of those against frozen policies, the share in which each other seat is drawn anew."""
+    converts: Annotated[Literal["switch", "stay"], AnyCase] = "switch"
+    """With `switch`, a seat that changes sides goes to whoever holds its new side."""
     snapshot_every: Count = 500_000
     """Steps between snapshots."""
     max_snapshots: Annotated[int, Field(ge=1, le=1000)] = 12
-    """The oldest is dropped beyond this."""
+    """The oldest snapshot is dropped beyond this many."""
 
     @model_validator(mode="after")
     def _someone_to_play(self) -> Self:
-        if self.self_play + self.snapshots + sum(self.opponents.values()) == 0:
+        weights = [self.self_play, self.snapshots, *self.opponents.values(), *self.styles.values()]
+        if not any([*weights, *(learner.weight for learner in self.learners.values())]):
             raise ValueError("self_play, snapshots and opponents all have weight 0")
+        for name in self.learners:
+            if name in (MAIN, *self.opponents) or not name.isidentifier():
+                raise ValueError(
+                    f"a learner cannot be called {shown(name)}: it needs one word that is neither "
+                    f"{MAIN!r} nor an opponent's name"
+                )
         return self
+
+
+class Pull(Strict):
+    """A term of the loss whose weight changes evenly over the run."""
+
+    coef: Amount = 0.0
+    """The weight of this pull at the start of the run. 0 leaves it out."""
+    final_coef: Amount | None = None
+    """Its weight at the end, if that is to differ."""
+
+    def at(self, progress: float) -> float:
+        final = self.coef if self.final_coef is None else self.final_coef
+        return self.coef + progress * (final - self.coef)
+
+    def is_used(self) -> bool:
+        return bool(self.coef or self.final_coef)
+
+
+class MagnetConfig(Pull):
+    policy: str | None = None
+    """The frozen policy to be pulled toward. Without one, it is a trailing copy of the learner."""
+    rate: Share = 0.02
+    """How far that copy moves toward the learner each iteration."""
 
 
 class EvaluationConfig(Strict):
     times: Annotated[int, Field(ge=0, le=10_000)] = 10
     """How often in the run to evaluate and keep a checkpoint."""
-    games: Annotated[int, Field(ge=2)] = 500
-    """The deals each time."""
+    games: Annotated[int, Field(ge=2, le=MAX_GAMES)] = 500
+    """The deals of each evaluation."""
     against: list[str] = ["heuristic"]
     """The opponents. In a game without that bot, the default is `random`."""
 
@@ -122,13 +201,13 @@ class TrainerConfig(RunConfig):
     """What both trainers take."""
 
     learning_rate: Positive = 2e-3
-    """Adam's, falling evenly to a fiftieth of this."""
+    """The learning rate at the start. It falls evenly to a fiftieth of this."""
     gae_lambda: Share = 0.9
-    """There is no gamma: with a discount, a winner gains by dying early and a loser by stalling."""
+    """The lambda of the advantages: 1 trusts a game's result, and 0 trusts the critic."""
     ent_coef: Amount = 0.01
     """The entropy bonus at the start."""
     final_ent_coef: Amount = 0.01
-    """And at the end."""
+    """The entropy bonus at the end."""
     vf_coef: Amount = 0.5
     """The weight of the critic's loss."""
     max_grad_norm: Positive = 0.5
@@ -136,7 +215,7 @@ class TrainerConfig(RunConfig):
     shaping: Amount = 0.0
     """Add this times the seat's points less the table's mean, as they are scored."""
     device: Annotated[Literal["auto", "cpu", "cuda"], AnyCase] = "auto"
-    """Where gradients are taken. `auto` takes a GPU if there is one."""
+    """Where the network runs. `auto` takes a GPU if there is one."""
     evaluation: EvaluationConfig = EvaluationConfig()
 
     @model_validator(mode="after")
@@ -155,39 +234,63 @@ class PPOConfig(TrainerConfig):
     steps: Count = 5_000_000
     """The learner's decisions in the whole run, not counting forced ones."""
     table_sizes: list[int] = []
-    """Numbers of players, one an iteration in turn; repeat one to weight it."""
+    """Numbers of players, one for each round in turn; repeat one to weight it."""
     games_per_iteration: Annotated[int, Field(ge=1, le=MAX_GAMES_AN_ITERATION)] = 512
     """Games played between updates, over all workers."""
+    iterations_per_round: Annotated[int, Field(ge=1, le=1000)] = 1
+    """Within a round, ended games are replaced at once. More is faster, but is saved less often."""
     minibatch_size: Annotated[int, Field(ge=2)] = 1024
     """Decisions a gradient step, over all workers."""
     update_epochs: Count = 1
     """Passes over each iteration's decisions."""
+    keep_share: Annotated[float, Field(gt=0, le=1)] = 1.0
+    """Learn only from this share of each side's decisions: those with the largest advantages."""
+    optimiser: Annotated[Literal["adam", "muon"], AnyCase] = "adam"
+    """With `muon`, the hidden matrices learn by Muon and the other weights by Adam."""
+    value_lambda: Share | None = None
+    """The lambda of the critic's targets, if it is to differ from `gae_lambda`."""
     for_side: bool = False
     """Learn to make the side that a seat is now on win, whatever the seat's own reward."""
     clip_coef: Positive = 0.2
     """PPO's clip."""
     belief_coef: Amount = 0.5
     """The weight of the belief head's log-loss."""
-    kl_coef: Amount = 0.0
-    """The weight of the KL divergence from a slowly moving copy."""
-    slow_copy_rate: Share = 0.02
-    """How far that copy moves toward the learner each iteration."""
+    average_rate: Share = 0.0
+    """Above 0, the run's policy is an average that moves this far toward the learner each time."""
     start_from: str | None = None
-    """A checkpoint whose weights to start with."""
+    """A checkpoint, a run or a shipped network whose weights to start with."""
     workers: Annotated[int, Field(ge=1, le=256)] = 1
     """Data-parallel processes, a core each. Under torchrun, its ranks are the workers."""
+    threads: Annotated[int, Field(ge=1, le=256)] = 1
+    """The threads with which each worker plays its games. It is meant for use with a GPU."""
     network: NetworkConfig = NetworkConfig()
     imitation: ImitationConfig = ImitationConfig()
-    league: LeagueConfig = LeagueConfig()
+    population: PopulationConfig = PopulationConfig()
+    magnet: MagnetConfig = MagnetConfig()
+    cover: Pull = Pull()
+
+    @property
+    def league(self) -> PopulationConfig:
+        """What version 1 called `population`."""
+        return self.population
 
     @model_validator(mode="after")
     def _fits_the_game(self) -> Self:
         one_of("trainer", self.trainer, ("ppo",))  # `crywolf train` sends sb3 to its own model
-        one_of("league.seats", self.league.seats, ("mixed", "one", *self.make_game().sides))
-        for side in self.league.sides:
-            if side not in self.make_game().sides:
-                offered = ", ".join(self.make_game().sides) or "none"
-                raise ValueError(f"league.sides has {side!r}, but the game's sides are: {offered}")
+        game, population = self.make_game(), self.population
+        one_of("population.seats", population.seats, ("mixed", "one", *game.sides))
+        for name, learner in population.learners.items():
+            one_of(
+                f"population.learners.{name}.seats", learner.seats, ("mixed", "one", *game.sides)
+            )
+        for side in population.sides:
+            if side not in game.sides:
+                offered = ", ".join(game.sides) or "none"
+                raise ValueError(
+                    f"population.sides has {side!r}, but the game's sides are: {offered}"
+                )
+        if self.cover.is_used() and game.write_covers is None:
+            raise ValueError(f"cover needs a game with covers, and {self.game} has none")
         if self.for_side and not self.make_game().sides:
             raise ValueError(f"for_side needs a game with sides, and {self.game} has none")
         if self.for_side and self.shaping:
@@ -202,6 +305,20 @@ class PPOConfig(TrainerConfig):
     def games(self) -> list[Game]:
         """The game at each of the run's table sizes."""
         return [self.make_game(num_players=size) for size in self.table_sizes] or [self.make_game()]
+
+
+def _with_todays_keys(settings: dict[str, Any]) -> dict[str, Any]:
+    settings = dict(settings)
+    for old in _RENAMED.keys() & settings.keys():
+        value, (section, _, key) = settings.pop(old), _RENAMED[old].partition(".")
+        is_sb3 = folded(settings.get("trainer")) == "sb3"
+        if old == "league" and isinstance(value, Mapping) and not is_sb3:
+            value = {"converts": "stay", **folded_keys(value)}  # all that a league ever did
+        present = settings.get(section) or {}
+        if present and (not key or not isinstance(present, Mapping) or key in present):
+            raise ValueError(f"{old} is the old name of {_RENAMED[old]}, and both are given")
+        settings[section] = {**present, key: value} if key else value
+    return settings
 
 
 def bundled_configs() -> Path:
@@ -222,26 +339,42 @@ def find_config(name: str | Path) -> Path:
 
 
 def read_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """A config's keys, with `overrides` such as `{"league.self_play": 0}` put in."""
+    """A config's keys, with `overrides` such as `{"population.self_play": 0}` put in."""
     document = read_document(path)
     if not isinstance(document, Mapping):
         raise ValueError(f"{path} must hold keys and values, not {shown(document)}")
     try:
-        settings = folded_keys(document)
+        settings = _with_todays_keys(folded_keys(document))
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-    for dotted, value in (overrides or {}).items():
-        *sections, key = dotted.lower().split(".", 2)
-        if len(sections) == 2:  # a policy's name, whose letter case and dots matter
-            key = dotted[-len(key) :]
+    return with_overrides(settings, overrides or {})
+
+
+def with_overrides(settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    settings = dict(settings)
+    for dotted, value in overrides.items():
+        first, dot, rest = dotted.partition(".")
+        sections = _split(_RENAMED.get(first.lower(), first) + dot + rest)
+        key = sections.pop()
         level = settings
         for section in sections:
             inner = level.get(section) or {}
             if not isinstance(inner, Mapping):
                 raise ValueError(f"cannot set {dotted}: {section} has no keys")
-            level[section] = level = {k: v for k, v in inner.items() if folded(k) != folded(key)}
+            level[section] = level = dict(inner)
+        for same in [k for k in level if folded(k) == folded(key)]:
+            del level[same]
         level[key] = value
     return settings
+
+
+def _split(dotted: str) -> list[str]:
+    """From the third part on it is a name of the user's, whose letter case and dots matter."""
+    parts = dotted.split(".", 2)
+    parts[:2] = map(str.lower, parts[:2])
+    if parts[1:2] == ["learners"]:
+        parts[2:] = [word for name in parts[2:] for word in name.split(".")]
+    return parts
 
 
 def load_config(name: str | Path, overrides: Mapping[str, Any] | None = None) -> PPOConfig:

@@ -4,89 +4,71 @@ import io
 import json
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
 import onnxruntime
 import torch
+from torch import Tensor
 
 from crywolf_baselines.neural.checkpoints import layout_digest
-from crywolf_baselines.neural.features import (
-    LARGEST_INPUT,
-    TABLE_SIZE_SCALE,
-    TOTAL_SCALE,
-    Features,
-    Inputs,
-)
-from crywolf_baselines.neural.network import IMPOSSIBLE, Network
-from crywolf_baselines.neural.policy import NetworkPolicy
+from crywolf_baselines.neural.network import IMPOSSIBLE
+from crywolf_baselines.neural.policy import NetworkPolicy, NeuralPolicy
 from crywolf_core import Views
-from crywolf_core.engine.layout import CERTAIN
 from crywolf_core.inputs.files import write_atomically
 from crywolf_core.view import observer_first
-from crywolf_training.model import TorchOps
+from crywolf_training.agents.agent import as_beliefs
+from crywolf_training.agents.family import on_device
+from crywolf_training.agents.policy import AgentPolicy
 
 FORMAT, FORMAT_VERSION = "crywolf-onnx", 1
-INPUTS, OUTPUTS = ("observation", "action_mask"), ("probabilities", "beliefs")
 TOLERANCE = 1e-3
+TIE = 1e-5
 
 
 class _Exported(torch.nn.Module):
-    def __init__(self, policy: NetworkPolicy) -> None:
+    def __init__(self, policy: AgentPolicy) -> None:
         super().__init__()
-        self.network = Network(policy.game, policy.network.architecture, TorchOps)
-        self.weights = {name: torch.tensor(weight) for name, weight in policy.weights.items()}
-        self.temperature = max(policy.temperature, 1e-6)
+        self.agent, self.temperature = policy.agent, policy.temperature
 
-    def forward(
-        self, observation: torch.Tensor, mask: torch.Tensor
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        outputs = self.network.forward(
-            self.weights, _inputs(self.network.features, observation.float())
-        )
-        logits = outputs.logits / self.temperature + (1 - mask.float()) * IMPOSSIBLE
-        return logits.softmax(-1), self.network.as_beliefs(outputs.belief_logits)
-
-
-def _inputs(features: Features, observations: torch.Tensor) -> Inputs:
-    """What `Features` computes in a compiled loop, as operations that a graph can hold."""
-    parts, num_seats = features.layout.parts, features.layout.num_seats
-    scaled = (observations * torch.tensor(features.scale)).clamp(max=LARGEST_INPUT)
-    table, seats, pairs = (
-        part.of(scaled) for part in (features.table, features.seats, features.pairs)
-    )
-    is_observer = 0 * seats[..., :1] + torch.eye(num_seats)[:, :1]
-    summaries = [
-        pairs[:, :, 0],
-        pairs[:, 0],
-        TOTAL_SCALE * pairs.sum(2),
-        TOTAL_SCALE * pairs.sum(1),
-    ]
-    both_ways = torch.cat([pairs.permute(0, 1, 3, 2), pairs.permute(0, 2, 3, 1)], 2)
-    return Inputs(
-        torch.cat([table, 0 * table[:, :1] + num_seats * TABLE_SIZE_SCALE], -1),
-        torch.cat([seats, *summaries, is_observer], -1),
-        both_ways.flatten(1, 2),
-        parts["beliefs"].of(observations) / CERTAIN if "beliefs" in parts else None,
-        parts["history"].of(observations) if "history" in parts else None,
-    )
+    def forward(self, observation: Tensor, mask: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
+        outputs = self.agent(observation, state[0] if state else None)
+        logits = outputs.logits / (self.temperature or 1) + (1 - mask.float()) * IMPOSSIBLE
+        probabilities = logits.softmax(-1)
+        if not self.temperature:  # seats that look alike tie, whatever the rounding
+            best = (logits >= logits.amax(-1, keepdim=True) - TIE).float()
+            probabilities = best / best.sum(-1, keepdim=True)
+        beliefs = outputs.belief_logits
+        extras = None if beliefs is None else as_beliefs(self.agent.game, beliefs), outputs.state
+        return probabilities, *(extra for extra in extras if extra is not None)
 
 
-def export_onnx(policy: NetworkPolicy, path: Path) -> float:
+def export_onnx(policy: NeuralPolicy, path: Path) -> float:
     """Write the model for the policy's table size. Returns its largest error in real games."""
     game, views = policy.game, _positions(policy)
-    feed = dict(zip(INPUTS, (views.observations, views.action_masks), strict=True))
+    in_torch = (
+        on_device(policy, torch.device("cpu")) if isinstance(policy, NetworkPolicy) else policy
+    )
+    assert isinstance(in_torch, AgentPolicy)
+    observations, state = policy.memory.recall(views, views.observations)
+    feed: dict[str, Any] = {"observation": observations, "action_mask": views.action_masks}
+    expected = {"probabilities": policy.probabilities(views)}
+    if (beliefs := policy.beliefs(views)) is not None:
+        expected["beliefs"] = observer_first(beliefs, views.seats)
+    if state is not None:
+        feed["state"], expected["next_state"] = state, policy.forward(observations, state)[2]
     traced = io.BytesIO()
     with warnings.catch_warnings():
         # The tracing exporter warns that it is old, but it needs no further packages.
         warnings.simplefilter("ignore")
         torch.onnx.export(
-            _Exported(policy),
+            _Exported(in_torch).eval(),
             tuple(torch.tensor(array[:3]) for array in feed.values()),
             traced,  # type: ignore[arg-type]
-            input_names=INPUTS,
-            output_names=OUTPUTS,
-            dynamic_axes={name: {0: "views"} for name in INPUTS + OUTPUTS},
+            input_names=list(feed),
+            output_names=list(expected),
+            dynamic_axes={name: {0: "views"} for name in feed | expected},
             opset_version=17,
             dynamo=False,
         )
@@ -97,16 +79,21 @@ def export_onnx(policy: NetworkPolicy, path: Path) -> float:
         "layout": layout_digest(game),
         "options": game.options.as_dict(),
     }
+    about |= {"news": policy.architecture.news > 0}
+    if state is not None:
+        about |= {"initial_state": state[0].tolist()}
     about |= {"actions": [game.actions.name(action, 0) for action in range(game.num_actions)]}
     onnx.helper.set_model_props(model, {"crywolf": json.dumps(about)})
     content = model.SerializeToString()
     results = onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"]).run(
-        OUTPUTS, feed
+        list(expected), feed
     )
-    expected = policy.probabilities(views), observer_first(policy.beliefs(views), views.seats)
-    error = max(
-        float(np.abs(got - wanted).max()) for got, wanted in zip(results, expected, strict=True)
-    )
+    pairs = list(zip(results, expected.values(), strict=True))
+    if not policy.temperature:  # at a near tie, rounding decides which of the best it shares among
+        chosen = pairs.pop(0)[0] > 0
+        logits = np.where(views.action_masks, policy.forward(observations, state)[0], IMPOSSIBLE)
+        pairs.append((logits * chosen, logits.max(axis=1, keepdims=True) * chosen))
+    error = max(float(np.abs(got - wanted).max()) for got, wanted in pairs)
     if not error <= TOLERANCE:
         raise ValueError(
             f"onnxruntime differs from the policy by {error:.2g}, so nothing was written"
@@ -115,7 +102,7 @@ def export_onnx(policy: NetworkPolicy, path: Path) -> float:
     return error
 
 
-def _positions(policy: NetworkPolicy) -> Views:
+def _positions(policy: NeuralPolicy) -> Views:
     """Games at every stage: each is played one step longer than the one before."""
     batch = policy.game.batch(200, seed=0)
     for first in range(1, len(batch)):

@@ -1,118 +1,134 @@
-"""The learner: masked PPO, or imitation, with a belief head and a pull toward a slow copy."""
+"""The learner: masked PPO or imitation, with a belief head, a magnet and the pull of a cover."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional
 
-from crywolf_baselines.neural.network import IMPOSSIBLE, Network
-from crywolf_core.jit.records import Floats, Ints
+from crywolf_baselines.neural.network import IMPOSSIBLE
+from crywolf_core import Game
+from crywolf_training.agents.agent import Agent
+from crywolf_training.agents.family import Family
 from crywolf_training.config import PPOConfig
-from crywolf_training.model import as_tensors, named_weights
+from crywolf_training.experience import Experience
+from crywolf_training.minibatches import Minibatch, minibatches, worth_learning
+from crywolf_training.optimiser import Optimiser
 from crywolf_training.ranks import Ranks
-from crywolf_training.rollouts import Experience
 from crywolf_training.routines import FINAL_LEARNING_RATE
+
+_LEAST_CHANCE = 1e-6
 
 
 class Learner:
-    def __init__(self, config: PPOConfig, weights: Floats, ranks: Ranks) -> None:
-        self.config, self.ranks, self.device = config, ranks, ranks.device(config.device)
-        self.weights = torch.tensor(weights, device=self.device, requires_grad=True)
-        self.slow_copy = self.weights.detach().clone()
-        self.optimiser = torch.optim.Adam([self.weights], eps=1e-6)
+    """`magnet` and `average` trail the weights, if the config asks for them."""
 
-    def numpy_weights(self) -> Floats:
-        return self.weights.detach().cpu().numpy().copy()
+    def __init__(self, config: PPOConfig, family: Family, ranks: Ranks) -> None:
+        self.config, self.family, self.ranks = config, family, ranks
+        self.optimiser = Optimiser(family.first, config.optimiser, config.max_grad_norm, ranks)
+        trails = config.magnet.is_used() and config.magnet.policy is None
+        self.magnet = family.copy() if trails else None
+        self.average = family.copy() if config.average_rate else None
+
+    def restart_trailing(self) -> None:
+        for trailing in filter(None, (self.magnet, self.average)):
+            trailing.move_toward(self.family, 1.0)
 
     def update(
         self,
-        network: Network,
-        experience: Experience,
+        game: Game,
+        experience: Experience | None,
         progress: float,
         imitating: bool,
         rng: np.random.Generator,
     ) -> dict[str, float]:
         """Learn from one iteration's experience, `progress` of the way through the run."""
-        config, count = self.config, len(experience.advantages)
-        learning_rate = config.learning_rate * (1 - progress * (1 - FINAL_LEARNING_RATE))
-        self.optimiser.param_groups[0]["lr"] = learning_rate
-        ent_coef = config.ent_coef + progress * (config.final_ent_coef - config.ent_coef)
-        coefs = {
+        config, agent = self.config, self.family.at(game).train()
+        rate = config.learning_rate * (1 - progress * (1 - FINAL_LEARNING_RATE))
+        coefs, seen = self._coefs(progress, imitating), []
+        for minibatch in self._minibatches(agent, experience, imitating, rng):
+            if minibatch:  # else this rank's games gave it too few, and it only keeps step
+                terms = _terms(agent, minibatch, imitating, config.clip_coef)
+                losses = [coefs[name] * term for name, term in terms.items() if name in coefs]
+                torch.stack(losses).sum().backward()
+                seen.append(torch.stack(list(terms.values())).detach())
+            self.optimiser.step(rate)
+        agent.eval()
+        for trailing, share in (
+            (self.magnet, config.magnet.rate),
+            (self.average, config.average_rate),
+        ):
+            if trailing:
+                trailing.move_toward(self.family, 1.0 if imitating else share)
+        if not self.optimiser.is_finite():
+            raise ValueError("training diverged: the weights are not finite; lower learning_rate")
+        # The only moment at which the host waits for the device.
+        return dict(zip(terms, torch.stack(seen).mean(0).tolist(), strict=True)) if seen else {}
+
+    def _coefs(self, progress: float, imitating: bool) -> dict[str, float]:
+        config = self.config
+        entropy = config.ent_coef + progress * (config.final_ent_coef - config.ent_coef)
+        return {
             "policy_loss": 1.0,
             "value_loss": config.vf_coef,
             "belief_loss": config.belief_coef,
+            "entropy": -(config.imitation.ent_coef if imitating else entropy),
+            "magnet_kl": config.magnet.at(progress),
+            "cover_kl": config.cover.at(progress),
         }
-        coefs |= {"entropy": -(config.imitation.ent_coef if imitating else ent_coef)}
-        coefs |= {"slow_copy_kl": config.kl_coef}
+
+    def _minibatches(
+        self, agent: Agent, experience: Experience | None, imitating: bool, rng: np.random.Generator
+    ) -> Iterator[Minibatch | None]:
+        config = self.config
+        chosen = worth_learning(experience, 1.0 if imitating else config.keep_share)
         # Every rank must take as many steps, whatever its own games gave it.
-        minibatches = max(round(self.ranks.total(count) / config.minibatch_size), 1)
-        seen = defaultdict(list)
-        for _ in range(config.update_epochs):
-            order = np.resize(rng.permutation(count), max(count, 2 * minibatches))
-            for chosen in np.array_split(order, minibatches):
-                terms = self._terms(network, experience, chosen, imitating)
-                loss = torch.stack(
-                    [coefs[name] * terms[name] for name in coefs if name in terms]
-                ).sum()
-                self._descend(loss)
-                for name, term in terms.items():
-                    seen[name].append(term.item())
-        self.slow_copy.lerp_(self.weights.detach(), 1.0 if imitating else config.slow_copy_rate)
-        if not self.weights.isfinite().all():
-            raise ValueError(
-                "training diverged: the weights are no longer finite; lower learning_rate"
-            )
-        return {name: float(np.mean(values)) for name, values in seen.items()}
-
-    def _terms(
-        self, network: Network, experience: Experience, chosen: Ints, imitating: bool
-    ) -> dict[str, torch.Tensor]:
-        def pick(array: np.typing.NDArray[np.generic]) -> torch.Tensor:
-            return torch.from_numpy(array[chosen]).to(self.device)
-
-        config, decisions = self.config, experience.decisions
-        inputs = as_tensors(network.features(decisions.observations[chosen]), self.device)
-        weights, truth = named_weights(network, self.weights), pick(decisions.truth).float()
-        outputs = network.forward(weights, inputs)
-        barred = (1 - pick(decisions.masks).float()) * IMPOSSIBLE
-        log_probs = (outputs.logits + barred).log_softmax(-1)
-        probs = (outputs.logits + barred).softmax(-1)
-        log_prob = log_probs.gather(1, pick(decisions.actions)[:, None])[:, 0]
-        advantages = pick(experience.advantages)
-        returns = advantages + pick(decisions.values)
-        terms = {
-            "entropy": -(probs * log_probs).sum(-1).mean(),
-            "value_loss": functional.mse_loss(network.value(weights, outputs, truth), returns),
-            "belief_loss": _belief_loss(network, outputs.belief_logits, truth),
-        }
-        if imitating:
-            return {**terms, "policy_loss": -log_prob.mean()}
-
-        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-        log_ratio = log_prob - pick(decisions.log_probs)
-        ratio = log_ratio.exp()
-        clipped = ratio.clamp(1 - config.clip_coef, 1 + config.clip_coef)
-        terms["policy_loss"] = -torch.min(ratio * advantages, clipped * advantages).mean()
-        terms["approx_kl"] = (ratio - 1 - log_ratio).mean().detach()
-        if config.kl_coef:
-            slow = network.forward(named_weights(network, self.slow_copy), inputs).logits
-            terms["slow_copy_kl"] = (
-                (probs * (log_probs - (slow + barred).log_softmax(-1))).sum(-1).mean()
-            )
-        return terms
-
-    def _descend(self, loss: torch.Tensor) -> None:
-        self.optimiser.zero_grad()
-        loss.backward()
-        assert self.weights.grad is not None
-        self.ranks.average(self.weights.grad)
-        torch.nn.utils.clip_grad_norm_(self.weights, self.config.max_grad_norm)
-        self.optimiser.step()
+        total = self.ranks.total(len(chosen))
+        count = max(round(total / config.minibatch_size), min(total, 1))
+        for _ in range(config.update_epochs if total else 0):
+            yield from minibatches(agent, experience, chosen, count, rng)
 
 
-def _belief_loss(network: Network, logits: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
+def _terms(agent: Agent, batch: Minibatch, imitating: bool, clip_coef: float) -> dict[str, Tensor]:
+    if batch.state is None:
+        outputs = agent(batch.observations, None)
+    else:
+        outputs = agent.unroll(batch.observations, batch.state, batch.counts)
+    logits = torch.where(batch.masks.bool(), outputs.logits, IMPOSSIBLE)
+    log_probs, probs, truth = logits.log_softmax(-1), logits.softmax(-1), batch.truth.float()
+    log_prob, values = (
+        log_probs.gather(1, batch.actions[:, None])[:, 0],
+        agent.critic(outputs, truth),
+    )
+    assert values is not None
+    terms = {
+        "entropy": -(probs * log_probs).sum(-1).mean(),
+        "value_loss": functional.mse_loss(values, batch.returns),
+    }
+    if outputs.belief_logits is not None:
+        terms["belief_loss"] = _belief_loss(agent.game, outputs.belief_logits, truth)
+    if imitating:
+        return {**terms, "policy_loss": -log_prob.mean()}
+
+    advantages = batch.advantages - batch.advantages.mean()
+    advantages = advantages / (advantages.std(correction=0) + 1e-8)
+    log_ratio = log_prob - batch.log_probs
+    ratio = log_ratio.exp()
+    clipped = ratio.clamp(1 - clip_coef, 1 + clip_coef)
+    terms["policy_loss"] = -torch.min(ratio * advantages, clipped * advantages).mean()
+    terms["approx_kl"] = (ratio - 1 - log_ratio).mean()
+    if batch.magnet.numel():
+        magnet = (batch.magnet.float() + _LEAST_CHANCE).log()
+        terms["magnet_kl"] = (probs * (log_probs - magnet)).sum(-1).mean()
+    if batch.cover.numel():
+        cover = batch.cover.float()
+        terms["cover_kl"] = (cover * ((cover + _LEAST_CHANCE).log() - log_probs)).sum(-1).mean()
+    return terms
+
+
+def _belief_loss(game: Game, logits: Tensor, truth: Tensor) -> Tensor:
     """The log-loss a seat."""
-    if network.game.beliefs_are_exclusive:
+    if game.beliefs_are_exclusive:
         return -(logits.swapaxes(1, 2).log_softmax(1) * truth.swapaxes(1, 2)).sum(1).mean()
     return functional.binary_cross_entropy_with_logits(logits, truth) * truth.shape[-1]

@@ -1,181 +1,129 @@
-"""Plays whole games, and turns the learner's decisions into experience."""
+"""Plays a round: a batch of games that refills, so that none is ever cut short."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from crywolf_baselines.neural.network import Network, Weights
-from crywolf_baselines.neural.policy import masked_softmax, sample
-from crywolf_core import Batch, Lineup, Policy, Views
+from crywolf_baselines.neural.policy import NeuralPolicy
+from crywolf_baselines.scripted import ScriptedBot
+from crywolf_core import Game, Lineup, Policy, Views
 from crywolf_core.engine.world import NOBODY
-from crywolf_core.inputs.checks import whole_numbers
-from crywolf_core.jit.compiler import kernel
-from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask
-from crywolf_core.view import observer_first, true_rows
-from crywolf_training.league import LEARNER, Seating
+from crywolf_core.jit.records import Floats, Ints
+from crywolf_core.jit.threads import in_threads
+from crywolf_training.actor import Actor, Games, Guides
+from crywolf_training.agents.family import Family
+from crywolf_training.config import PPOConfig
+from crywolf_training.experience import Experience, Results
+from crywolf_training.population.members import Cast
+from crywolf_training.population.payoffs import Payoff
+from crywolf_training.population.seating import Usher
 
-# The last few games would cost as many calls as all the rest, so the critic finishes them.
-SHARE_LEFT_UNFINISHED = 0.03
-_SIGN_OF_SIDE = np.array([1.0, -1.0, 0.0])  # the last is for NOBODY
-
-
-class Decisions(NamedTuple):
-    observations: Bytes
-    masks: Mask
-    truth: Ints  # the observer first
-    actions: Ints
-    log_probs: Floats
-    values: Floats
-    earned: Floats  # the seat's rewards before this decision
-    trajectories: Ints  # one for each seat of each game
+REFILL_SHARE = 0.1  # of the batch, since dealing a few games costs as much as dealing many
 
 
-class Experience(NamedTuple):
-    decisions: Decisions
-    advantages: Floats
-    figures: dict[str, float]
-
-
-class Rollout:
-    """With a `teacher`, that policy chooses the learner's actions.
-
-    With `for_side`, a decision is worth whether the side that its seat is then on wins.
-    """
+class Round:
+    """It plays `size` games at once, until `size` of them have ended for each iteration."""
 
     def __init__(
         self,
-        batch: Batch,
-        network: Network,
-        weights: Weights,
-        shaping: float,
-        teacher: Policy | None,
-        for_side: bool = False,
+        config: PPOConfig,
+        game: Game,
+        size: int,
+        learners: Sequence[tuple[Family, Guides]],
+        cast: Cast,
+        rng: np.random.Generator,
     ) -> None:
-        self.batch, self.network, self.weights = batch, network, weights
-        self.shaping, self.teacher, self.for_side = shaping, teacher, for_side
-        self._decisions: list[Decisions] = []
+        self.config, self.rng, self.size = config, rng, size
+        guides = [guide for _, guides in learners for guide in guides if guide]
+        reads_events = config.network.history + config.network.news > 0
+        reads_events |= any(policy.needs_events for policy in [*cast.frozen, *guides])
+        self.batch = batch = game.batch(size, 0, config.threads, False, reads_events)
+        self._total = size * config.iterations_per_round
+        results = Results(config, game, self._total)
+        self.games = Games(batch, np.zeros(size, np.int64), np.zeros(size, np.bool_), results)
+        self.actors = [Actor(family, guides, self.games) for family, guides in learners]
+        frozen = [_ThreadedBot.around(policy, config.threads) for policy in cast.frozen]
+        secret = int(rng.integers(2**63))
+        self.lineup = Lineup(batch, [*self.actors, *frozen], cast.names, secret=secret)
+        self.usher = Usher(config.population, cast, self.lineup, rng)
+        self.payoffs: list[Payoff] = []
+        members = [*self.actors, *cast.frozen]
+        self._is_network = np.array([isinstance(policy, NeuralPolicy) for policy in members])
+        self._ended: list[tuple[Ints, Ints, Floats]] = []
+        self._dealt = 0
 
-    def play(self, seating: Seating, gae_lambda: float) -> Experience:
+    def iterations(self) -> Iterator[list[Experience | None]]:
+        """Each learner's experience, iteration by iteration."""
+        going, ended = self._deal(np.arange(self.size)), self.games.results.ended
+        open_rows = going
+        for iteration in range(1, self.config.iterations_per_round + 1):
+            while ended.sum() < iteration * self.size:
+                while len(going) > (1 - REFILL_SHARE) * len(open_rows):
+                    self._work_out_beliefs(going)
+                    going = self.lineup.step(going)
+                over = self.batch.current_players[open_rows] == NOBODY
+                self._score(open_rows[over])
+                going = open_rows = np.union1d(open_rows[~over], self._deal(open_rows[over]))
+            yield [actor.harvest() for actor in self.actors]
+
+    def alarms(self) -> dict[str, float]:
+        """The game's own metrics, over all the games that have ended since it was last asked."""
+        ended, self._ended = self._ended, []
+        parts = map(np.concatenate, zip(*ended, strict=True))
+        return self.batch.game.alarms(*parts) if ended else {}
+
+    def _deal(self, free_rows: Ints) -> Ints:
+        rows = free_rows[: self._total - self._dealt]
+        if len(rows):
+            self.batch.reset(rows, self.rng.integers(2**63, size=len(rows)))
+            self.games.numbers[rows] = self._dealt + np.arange(len(rows))
+            self._dealt += len(rows)
+            self.usher.seat(rows)
+            # A bot takes no notice of the learner's customs, so nothing is gained by keeping them.
+            self.games.hiding_counts[rows] = self._is_network[self.lineup.seating[rows]].all(axis=1)
+            self.lineup.reset(rows)
+        return rows
+
+    def _score(self, rows: Ints) -> None:
         batch = self.batch
-        policies = [*seating.policies, _Learning(self)]
-        lineup = Lineup(batch, policies, [*seating.names, "learner"], secret=0)
-        lineup.seating[:] = np.where(seating.holders == LEARNER, len(policies) - 1, seating.holders)
-        lineup.reset()
-        live = np.arange(len(batch))
-        while len(live) > SHARE_LEFT_UNFINISHED * len(batch):
-            live = lineup.step(live)
-        if not self._decisions:
-            raise ValueError("the learner had no choice to make; raise games_per_iteration")
-        decisions = Decisions(*map(np.concatenate, zip(*self._decisions, strict=True)))
-        finished = batch.current_players == NOBODY
-        advantages = self._advantages(decisions, finished, gae_lambda)
-        return Experience(decisions, advantages, self._figures(seating, finished))
+        self.games.results.add(batch, rows, self.games.numbers[rows])
+        self.payoffs += self.usher.payoffs(rows)
+        self._ended.append((batch.truth(rows), batch.starting_sides(rows), batch.wins(rows)))
 
-    def _advantages(self, decisions: Decisions, finished: Bools, gae_lambda: float) -> Floats:
-        game, count = self.batch.game, len(decisions.actions)
-        earned, totals, signs = decisions.earned, self._earned(None).ravel(), np.ones(count)
-        if self.for_side:
-            # Values are summed as the first side sees them, since a seat can change sides.
-            signs = _SIGN_OF_SIDE[game.sides_in(decisions.truth)[:, 0]]
-            totals = np.repeat(_SIGN_OF_SIDE[self.batch.winning_sides()], game.num_players)
-            earned = np.zeros_like(earned)
-        advantages = np.empty(count, np.float32)
-        _write_advantages(
-            *(decisions.trajectories, earned, signs * decisions.values, gae_lambda),
-            *(totals, np.repeat(finished, game.num_players), np.zeros(len(totals)), advantages),
-        )
-        return (signs * advantages).astype(np.float32)
+    def _work_out_beliefs(self, rows: Ints) -> None:
+        """On all threads, so that the policies find them in the cache."""
+        if self.config.threads > 1 and self.config.network.beliefs:
+            store, seats = self.batch.store, np.maximum(self.batch.current_players[rows], 0)
+            store.belief_cache()
 
-    def decide(self, views: Views) -> Ints:
-        actions: Ints = views.action_masks.argmax(axis=1)
-        choosing = np.count_nonzero(views.action_masks, axis=1) > 1
-        if choosing.any():
-            actions[choosing] = self._choose(views if choosing.all() else views.subset(choosing))
-        return actions
+            def work(share: slice) -> None:
+                store.beliefs(rows[share], seats[share])
 
-    def _choose(self, views: Views) -> Ints:
-        network, rows, seats, each = (
-            self.network,
-            true_rows(views),
-            views.seats,
-            np.arange(len(views)),
-        )
-        observations = views.observations_in(network.game.layout)
-        truth = observer_first(self.batch.truth(rows), seats)
-        outputs = network.forward(self.weights, network.features(observations))
-        values = network.value(self.weights, outputs, truth.astype(np.float32))
-        chances = masked_softmax(outputs.logits, views.action_masks)
-        actions = sample(chances, views.keys)
-        if self.teacher:
-            taught, last = self.teacher.act_batch(views), network.game.num_actions - 1
-            actions = whole_numbers("the teacher's actions", taught, 0, last, len(views))
-        log_probs = np.log(chances[each, actions] + np.float32(1e-30))
-        earned, trajectories = (
-            self._earned(rows)[each, seats],
-            rows * network.game.num_players + seats,
-        )
-        self._decisions.append(
-            Decisions(
-                observations,
-                views.action_masks,
-                truth,
-                actions,
-                log_probs,
-                values,
-                earned,
-                trajectories,
-            )
-        )
-        return actions
-
-    def _earned(self, rows: Ints | None) -> Floats:
-        earned = self.batch.returns(rows)
-        if self.shaping:
-            points = self.batch.points(rows)
-            earned += self.shaping * (points - points.mean(axis=1, keepdims=True))
-        return earned
-
-    def _figures(self, seating: Seating, finished: Bools) -> dict[str, float]:
-        batch, rows = self.batch, np.flatnonzero(finished)
-        wins, holders = batch.wins(rows), seating.holders[rows]
-        figures = batch.game.alarms(batch.truth(rows), batch.starting_sides(rows), wins)
-        for holder, name in enumerate(seating.names):
-            met = (holders == LEARNER) & (holders == holder).any(axis=1, keepdims=True)
-            if met.any():
-                figures[f"wins_among/{name}"] = float(wins[met].mean())
-        return figures
+            in_threads(work, len(rows), self.config.threads)
 
 
-class _Learning(Policy):
-    def __init__(self, rollout: Rollout) -> None:
-        super().__init__(rollout.batch.game)
-        self.rollout = rollout
+class _ThreadedBot(Policy):
+    """Shares a bot's decisions between threads, as its compiled code releases the GIL."""
+
+    needs_events = False
+
+    def __init__(self, bot: ScriptedBot, threads: int) -> None:
+        super().__init__(bot.game, bot.seed)
+        self.bot, self.threads = bot, threads
+        self.as_kernel = bot.as_kernel  # type: ignore[method-assign]
+
+    @classmethod
+    def around(cls, policy: Policy, threads: int) -> Policy:
+        forgets = type(policy).reset is Policy.reset
+        shareable = isinstance(policy, ScriptedBot) and forgets and threads > 1
+        return cls(policy, threads) if shareable else policy  # type: ignore[arg-type]
 
     def act_batch(self, views: Views) -> Ints:
-        return self.rollout.decide(views)
+        actions, every = np.empty(len(views), np.int64), np.arange(len(views))
+        views.subset(every[:1]).beliefs()  # makes the cache, so that no two threads do
 
-    def reset(self, rows: Ints) -> None:
-        if self.rollout.teacher:
-            self.rollout.teacher.reset(rows)
+        def work(share: slice) -> None:
+            actions[share] = self.bot.act_batch(views.subset(every[share]))
 
-
-@kernel
-def _write_advantages(
-    trajectories: Ints,
-    earned: Floats,
-    values: Floats,
-    gae_lambda: float,
-    ahead: Floats,
-    known: Bools,
-    carried: Floats,
-    advantages: Floats,
-) -> None:
-    """GAE along each seat's own decisions, undiscounted.
-
-    For each trajectory, `ahead` starts as its whole return, and is `known` if its game ended.
-    """
-    for index in range(len(trajectories) - 1, -1, -1):
-        trajectory, expected = trajectories[index], earned[index] + values[index]
-        surprise = ahead[trajectory] - expected if known[trajectory] else 0.0
-        carried[trajectory] = advantages[index] = surprise + gae_lambda * carried[trajectory]
-        ahead[trajectory], known[trajectory] = expected, True
+        in_threads(work, len(views), self.threads)
+        return actions

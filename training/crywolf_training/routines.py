@@ -1,6 +1,8 @@
-"""What both trainers do alike."""
+"""What the trainers share."""
 
 import contextlib
+import signal
+import threading
 from collections.abc import Iterator, Mapping
 
 import torch
@@ -27,13 +29,37 @@ def one_core() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
+@contextlib.contextmanager
+def deferred_interrupt() -> Iterator[threading.Event]:
+    """Ctrl-C sets the event, so that the round ends and is saved. A second stops at once."""
+    interrupted = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield interrupted
+        return
+
+    def defer(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    previous = signal.signal(signal.SIGINT, defer)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
 def gains(
-    policy: Policy, game: Game, examiners: Mapping[str, Policy], seats: str, games: int
+    policy: Policy,
+    game: Game,
+    opponents: Mapping[str, Policy],
+    seats: str,
+    games: int,
+    converts: str = "switch",
 ) -> dict[str, float]:
     """The metrics of one evaluation, on the same deals each time."""
-    figures = {}
-    for name, against in examiners.items():
-        result = evaluate(policy, game, against, seats, games, EVALUATION_SEED)
-        figures[f"gain/{name}"] = result.gain
-        figures[f"gain_low/{name}"], figures[f"gain_high/{name}"] = result.gain_ci95
-    return figures
+    metrics = {}
+    for name, against in opponents.items():
+        result = evaluate(policy, game, against, seats, games, EVALUATION_SEED, converts=converts)
+        metrics[f"gain/{name}"] = result.gain
+        metrics[f"gain_low/{name}"], metrics[f"gain_high/{name}"] = result.gain_ci95
+    return metrics

@@ -1,15 +1,17 @@
 """The folder in which a training run keeps everything."""
 
+import contextlib
 import json
 import platform
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from crywolf_baselines.neural.policy import POLICY_FILE
+from crywolf_baselines.neural.checkpoints import Checkpoint
+from crywolf_baselines.neural.runs import POLICY_FILE
 from crywolf_core.inputs.documents import Document
 from crywolf_core.inputs.extras import require
 from crywolf_core.inputs.files import write_atomically
@@ -30,17 +32,6 @@ class RunDescription(Document):
     versions: dict[str, str]
 
 
-class TrainerHeader(Document):
-    """The header of `trainer.safetensors`, which holds what `--resume` needs."""
-
-    KIND = "trainer state"
-    format: str = "crywolf-trainer"
-    format_version: int = 1
-    iteration: int
-    steps: int
-    seconds: float
-
-
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -49,14 +40,34 @@ class RunFolder:
         self.metrics = path / "metrics.jsonl"
         self.policy = path / POLICY_FILE
         self.trainer_state = path / "trainer.safetensors"
+        self.payoffs = path / "payoffs.json"
+        self._lock = path / ".lock"
         self._board: Any = None
 
     def checkpoint(self, steps: int) -> Path:
         return self.path / "checkpoints" / f"step_{steps:011}.safetensors"
 
     def is_unused(self) -> bool:
-        """A draft that a killed writer left behind is nothing to protect."""
-        return not self.path.exists() or all(p.suffix == ".part" for p in self.path.iterdir())
+        """A draft or a lock that a killed writer left behind is nothing to protect."""
+        files = self.path.iterdir() if self.path.exists() else ()
+        return all(file.suffix == ".part" or file == self._lock for file in files)
+
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Keep other processes out. The system lets go of the lock however this one ends."""
+        filelock = require("filelock", "train")
+        try:
+            held = filelock.FileLock(self._lock).acquire(blocking=False)
+        except filelock.Timeout:
+            raise ValueError(f"another process is training in {self.path}") from None
+        with held:
+            yield
+
+    def has_policy_of(self, steps: int) -> bool:
+        try:
+            return bool(Checkpoint.load(self.policy).origin.get("steps") == steps)
+        except (ValueError, OSError):
+            return False
 
     def check_unused(self) -> None:
         if not self.is_unused():
@@ -77,28 +88,28 @@ class RunFolder:
         stored = type(config).load(self.config).model_dump()
         if changed := [key for key, value in config.model_dump().items() if value != stored[key]]:
             raise ValueError(f"the run in {self.path} was begun with another {', '.join(changed)}")
-        if not self.about.exists():
+        if not self.about.exists() or not self.about.stat().st_size:
             self._describe(config)
         RunDescription.load(self.about)
 
-    def log(self, steps: int, figures: Mapping[str, float]) -> None:
-        """Add a line to `metrics.jsonl`, and the same figures to TensorBoard."""
+    def log(self, steps: int, metrics: Mapping[str, float]) -> None:
+        """Add a line to `metrics.jsonl`, and the same metrics to TensorBoard."""
         with self.metrics.open("a", encoding="utf-8") as file:
-            file.write(json.dumps({"steps": steps, **figures}) + "\n")
+            file.write(json.dumps({"steps": steps, **metrics}) + "\n")
         if self._board is None:
             require("tensorboard", "train")
             writer = require("torch.utils.tensorboard", "train").SummaryWriter
             self._board = writer(self.path / "tensorboard", purge_step=steps)
-        for name, value in figures.items():
+        for name, value in metrics.items():
             self._board.add_scalar(name, value, steps)
 
     def read_metrics(self) -> list[dict[str, float]]:
-        """Every whole line: a killed run may have left part of one."""
-        text = self.metrics.read_text(encoding="utf-8") if self.metrics.exists() else ""
-        return [json.loads(line) for line in text.split("\n")[:-1]]
+        """Every sound line. A killed run or a power cut may have left others."""
+        lines = self.metrics.read_bytes().split(b"\n")[:-1] if self.metrics.exists() else []
+        return [line for line in map(_metrics_in, lines) if line]
 
-    def rewind_metrics(self, steps: int) -> None:
-        """Drop the lines after `steps`, which a resumed run will write again."""
+    def rewind(self, steps: int) -> None:
+        """Drop damaged lines, and those after `steps`, which a resumed run will write again."""
         kept = [json.dumps(line) + "\n" for line in self.read_metrics() if line["steps"] <= steps]
         write_atomically(self.metrics, "".join(kept))
 
@@ -114,6 +125,14 @@ class RunFolder:
             env_version=config.make_game().version,
             versions=_versions(),
         ).save(self.about)
+
+
+def _metrics_in(line: bytes) -> dict[str, float] | None:
+    with contextlib.suppress(ValueError):
+        match metrics := json.loads(line):
+            case {"steps": int()}:
+                return dict(metrics)
+    return None
 
 
 def _versions() -> dict[str, str]:

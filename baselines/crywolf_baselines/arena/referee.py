@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crywolf_baselines.neural.policy import NetworkPolicy
+from crywolf_baselines.neural.policy import NeuralPolicy
 from crywolf_baselines.random_bot import RandomBot
 from crywolf_baselines.scripted import ScriptedBot
 from crywolf_core import Game, Policy, State, load_policy
@@ -24,7 +24,7 @@ from crywolf_core.seeds import checked_seed, game_seeds
 # Work is cut into chunks of this many deals however many processes share it, and each chunk has
 # its own freshly loaded policies, so that one seed gives one result.
 CHUNK = 500
-_DRAWING_FROM_KEYS = (RandomBot, ScriptedBot, NetworkPolicy)
+_DRAWING_FROM_KEYS = (RandomBot, ScriptedBot, NeuralPolicy)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any, TypeVar
 
+from crywolf_baselines.neural.runs import one_checkpoint_a_run
 from crywolf_core.inputs.checks import whole_number
 from crywolf_core.inputs.refusals import early_exit, keep_verdict
 
@@ -42,6 +43,7 @@ def run_jobs(
         processes = min(processes, MOST_ON_WINDOWS)
     results = []
     with contextlib.ExitStack() as stack:
+        stack.enter_context(one_checkpoint_a_run())
         if processes > 1:
             submit = stack.enter_context(_pool(processes))
             jobs = [submit(job) for job in jobs]

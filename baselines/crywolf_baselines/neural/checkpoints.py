@@ -13,6 +13,7 @@ from pydantic import Field
 from safetensors import SafetensorError, safe_open
 
 from crywolf_baselines.neural.network import Architecture, Network
+from crywolf_baselines.neural.policy import NeuralPolicy
 from crywolf_core import Game
 from crywolf_core.inputs.documents import Document, Model
 from crywolf_core.inputs.files import write_atomically
@@ -21,9 +22,12 @@ from crywolf_core.options import MAX_HISTORY
 MAX_WIDTH = 4096
 MAX_CHECKPOINT_BYTES = 2**31
 _HEADER = "crywolf"
+_USUAL_REWARD = "default"
 
+Described = TypeVar("Described", bound=NeuralPolicy)
 Header = TypeVar("Header", bound=Document)
 Width = Annotated[int, Field(ge=1, le=MAX_WIDTH)]
+MemorySize = Annotated[int, Field(ge=0, le=MAX_WIDTH)]
 HistoryLength = Annotated[int, Field(ge=0, le=MAX_HISTORY)]
 
 
@@ -33,66 +37,118 @@ class StoredArchitecture(Model):
     gates: Width = Architecture.gates
     beliefs: bool = Architecture.beliefs
     history: HistoryLength = Architecture.history
+    news: HistoryLength = Architecture.news
+    memory: MemorySize = Architecture.memory
 
 
 class PolicyHeader(Document):
     KIND = "policy"
     format: str = "crywolf-policy"
-    format_version: int = 1
+    format_version: int = 2
     game: str
     env_version: int
     layout: str
     architecture: StoredArchitecture
     origin: dict[str, Any]
+    events: list[str] | None
+    predicts: str | None
+    aided: bool
+    arguments: dict[str, Any] | None
+
+    @classmethod
+    def migrate(cls, older: dict[str, Any], version: int) -> dict[str, Any]:
+        """Version 1 left these to be read from the training config that it holds."""
+        predicts, aided = None, False
+        match older:
+            case {
+                "origin": {"config": {"options": dict(options), "shaping": 0, "for_side": False}}
+            }:
+                predicts = options.get("reward", _USUAL_REWARD)
+        match older:
+            case {"architecture": {"beliefs": True}}:
+                aided = True
+            case {"origin": {"config": {"imitation": {"teacher": teacher, "steps": steps}}}}:
+                aided = bool(steps) and teacher not in ("random", "heuristic", "easy")
+        return older | {"events": None, "predicts": predicts, "aided": aided, "arguments": None}
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """`origin` says how the weights were made."""
-
     game: str
     env_version: int
     layout: str
     architecture: Architecture
     weights: dict[str, Any]
+    #: How the weights were made.
     origin: dict[str, Any] = field(default_factory=dict)
+    #: The game's kinds of event in the order of their numbers, if they were noted.
+    events: list[str] | None = None
+    #: The `reward` option whose return the critic learned, if it learned one with nothing added.
+    predicts: str | None = None
+    #: Whether the exact posterior reached the weights, as an input or through another policy.
+    aided: bool = False
+    #: For a user's own network, its constructor's keywords. Its class is never named here.
+    arguments: dict[str, Any] | None = None
 
     @classmethod
     def of(cls, network: Network, weights: dict[str, Any], **origin: Any) -> "Checkpoint":
-        game = network.game
-        return cls(
-            game.name, game.version, layout_digest(game), network.architecture, weights, origin
-        )
+        return cls.for_game(network.game, network.architecture, weights, origin=origin)
+
+    @classmethod
+    def for_game(
+        cls, game: Game, architecture: Architecture, weights: dict[str, Any], **facts: Any
+    ) -> "Checkpoint":
+        stamp = game.name, game.version, layout_digest(game)
+        return cls(*stamp, architecture, weights, events=_event_names(game), **facts)
 
     def save(self, path: Path) -> None:
-        header: dict[str, Any]
-        header = {"game": self.game, "env_version": self.env_version, "layout": self.layout}
-        header |= {"architecture": dataclasses.asdict(self.architecture), "origin": self.origin}
+        header = {name: value for name, value in vars(self).items() if name != "weights"}
+        header["architecture"] = dataclasses.asdict(self.architecture)
         write_tensors(path, self.weights, PolicyHeader.model_validate(header))
 
     @classmethod
     def load(cls, path: Path) -> "Checkpoint":
         weights, header = read_tensors(path, PolicyHeader)
-        stamp = header.game, header.env_version, header.layout
-        return cls(*stamp, Architecture(**header.architecture.model_dump()), weights, header.origin)
+        facts = header.model_dump(exclude={"format", "format_version"})
+        facts["architecture"] = Architecture(**facts["architecture"])
+        return cls(weights=weights, **facts)
+
+    def check_fits(self, game: Game, source: object) -> None:
+        check_trained_for(game, self.game, self.env_version, self.layout, source)
+        reads_events = self.architecture.history or self.architecture.news
+        if reads_events and self.events not in (None, _event_names(game)):
+            raise ValueError(f"{source} reads events, and was trained on other kinds of them")
+        if not all(np.isfinite(weight).all() for weight in self.weights.values()):
+            raise ValueError(f"{source} has weights that are not finite numbers")
 
     def network_for(self, game: Game, source: object) -> Network:
-        """The network that these weights fit, or a refusal that names `source`."""
-        check_trained_for(game, self.game, self.env_version, self.layout, source)
+        """Our own network that these weights fit, or a refusal that names `source`."""
+        self.check_fits(game, source)
+        if self.arguments is not None:
+            raise ValueError(
+                f"{source} holds the weights of a network of its user's own. Name its run folder, "
+                f"or its class: agent:MODULE:CLASS:{source}"
+            )
         network = Network(game, self.architecture)
-        if {name: weight.shape for name, weight in self.weights.items()} != network.shapes():
+        shapes = {name: w.shape for name, w in self.weights.items() if w.dtype == np.float32}
+        if shapes != network.shapes():
             raise ValueError(f"{source} has weights that do not fit its own architecture")
-        if not all(w.dtype == np.float32 and np.isfinite(w).all() for w in self.weights.values()):
-            raise ValueError(f"{source} has weights that are not finite float32 numbers")
         return network
 
-    def learned_return_of(self, game: Game) -> bool:
-        """Whether the run that made it was paid as `game` pays, with nothing added."""
-        match self.origin:
-            case {"config": {"options": dict(options), "shaping": 0, "for_side": False}}:
-                reward = options.get("reward", type(game)().options.as_dict().get("reward"))
-                return bool(reward == game.options.as_dict().get("reward"))
-        return False
+    def describe(self, policy: Described, game: Game) -> Described:
+        """Tell the policy that plays these weights in `game` what the header knows."""
+        predicts = reward_of(type(game)()) if self.predicts == _USUAL_REWARD else self.predicts
+        policy.foresees_return = predicts == reward_of(game)
+        policy.reads_posterior |= self.aided
+        return policy
+
+
+def _event_names(game: Game) -> list[str]:
+    return [kind.label for kind in game.event_kinds]
+
+
+def reward_of(game: Game) -> str:
+    return str(game.options.as_dict().get("reward", ""))
 
 
 def check_trained_for(

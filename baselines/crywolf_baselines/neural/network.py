@@ -1,7 +1,6 @@
-"""The per-seat network, written once for NumPy, which plays, and torch, which learns.
+"""The per-seat network in NumPy, which plays the shipped weights without torch.
 
-Every seat's row goes through the same weights, so one network plays every table size. Seats hear of
-each other through what they did to one another, and a targeted action is scored from its target.
+`crywolf_training.agents.SeatAgent` is the same network as a module that learns, and explains it.
 """
 
 import math
@@ -11,81 +10,48 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crywolf_baselines.neural.features import Features, Inputs
+from crywolf_baselines.neural.features import Features
 from crywolf_core import Game
 from crywolf_core.engine.events import ACTOR, AMOUNT, DETAIL, KIND, TARGET
+from crywolf_core.jit.records import Bytes, Floats
 
 Weights = Mapping[str, Any]
 IMPOSSIBLE = -1e9  # as a logit
-_BELIEF_FLOOR = 0.02  # so that no belief alone can rule an action out
-_LEAST_BELIEF = 1e-3  # about half of what an observation's byte can tell from 0
+BELIEF_FLOOR = 0.02  # so that no belief alone can rule an action out
+LEAST_BELIEF = 1e-3  # about half of what an observation's byte can tell from 0
+NEWS_WIDTH = 16
+NEWS_AMOUNTS = 8  # larger amounts read as the last of these
 
 
 @dataclass(frozen=True)
 class Architecture:
-    width: int = 48  # of a seat's hidden row
+    width: int = 48  # of a seat's hidden vector
     context: int = 96  # of the table's
     gates: int = 1  # the ways in which a seat's deeds are weighted by who their other party is
     beliefs: bool = False  # whether the exact posterior is an input
     history: int = 0  # the latest events to attend over
+    news: int = 0  # the most events to read of those since the seat's previous decision
+    memory: int = 0  # the numbers that it keeps about each seat from one decision to the next
+
+    def observing(self, game: Game) -> Game:
+        """The game with the optional parts of the observation that this network reads."""
+        events = self.history or self.news
+        return game.with_options(observe_beliefs=self.beliefs, observe_history=events)
 
 
 class Outputs(NamedTuple):
-    logits: Any  # [games, actions], unmasked
-    belief_logits: Any  # [games, seats, k], the observer first
-    context: Any
-    seats: Any
-
-
-class NumpyOps:
-    """The operations that NumPy and torch spell differently."""
-
-    @staticmethod
-    def linear(inputs: Any, weight: Any, bias: Any) -> Any:
-        outputs = inputs.reshape(-1, inputs.shape[-1]) @ weight
-        outputs += bias
-        return outputs.reshape(*inputs.shape[:-1], -1)
-
-    @staticmethod
-    def relu(fresh: Any) -> Any:
-        return np.maximum(fresh, 0, out=fresh)
-
-    @staticmethod
-    def sigmoid(logits: Any) -> Any:
-        return 0.5 + 0.5 * np.tanh(0.5 * logits)
-
-    @staticmethod
-    def softmax(logits: Any) -> Any:
-        weights = np.exp(logits - logits.max(-1, keepdims=True))
-        return weights / weights.sum(-1, keepdims=True)
-
-    @staticmethod
-    def one_hot(codes: Any, count: int) -> Any:
-        return (codes[..., None] == np.arange(count)).astype(np.float32)
-
-    @staticmethod
-    def join(parts: list[Any]) -> Any:
-        return np.concatenate(parts, -1)
-
-    @staticmethod
-    def log(values: Any) -> Any:
-        return np.log(values)
-
-    @staticmethod
-    def largest(rows: Any) -> Any:
-        return rows.max(1)
+    logits: Floats  # [games, actions], unmasked
+    belief_logits: Floats  # [games, seats, k], the observer first
+    state: Floats | None
+    context: Floats
+    seats: Floats
 
 
 class Network:
-    """The network's shape for one game. Weights are passed in, as arrays of `ops`'s kind."""
+    """The network's shape for one game. The weights are passed in."""
 
-    def __init__(self, game: Game, architecture: Architecture, ops: Any = NumpyOps) -> None:
-        self.architecture, self.ops = architecture, ops
-        observed = {
-            "observe_beliefs": architecture.beliefs,
-            "observe_history": architecture.history,
-        }
-        self.game = game.with_options(**observed)
+    def __init__(self, game: Game, architecture: Architecture) -> None:
+        self.architecture, self.game = architecture, architecture.observing(game)
         self.features = Features(self.game.layout)
 
     def layers(self) -> dict[str, tuple[int, int]]:
@@ -113,78 +79,123 @@ class Network:
         if shape.history:
             layers["event"] = (len(game.event_kinds) + game.event_bounds[0] + 4 + 2 * width, width)
             layers["query"] = (width, width)
+        if shape.news:
+            layers["news"] = (2 * NEWS_WIDTH, width)
+        if shape.memory:
+            layers["remember"] = (width, 2 * shape.memory)
+            layers["recall"] = (shape.memory, width)
         return layers
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         shapes: dict[str, tuple[int, ...]] = {}
         for name, (inputs, outputs) in self.layers().items():
             shapes |= {f"{name}.weight": (inputs, outputs), f"{name}.bias": (outputs,)}
+        if self.architecture.news:
+            kinds, details = len(self.game.event_kinds) + 1, self.game.event_bounds[0] + 1
+            shapes["news_details"] = (kinds * details, 2 * NEWS_WIDTH)
+            shapes["news_amounts"] = (kinds * NEWS_AMOUNTS, 2 * NEWS_WIDTH)
         return shapes
 
-    def forward(self, weights: Weights, inputs: Inputs) -> Outputs:
-        ops, (count, num_seats, _) = self.ops, inputs.seats.shape
+    def initial_state(self) -> Floats | None:
+        size = self.architecture.memory
+        return np.zeros((self.game.num_seats, size), np.float32) if size else None
 
-        def layer(name: str, values: Any) -> Any:
-            return self._layer(weights, name, values)
+    def forward(self, weights: Weights, observations: Bytes, state: Any = None) -> Outputs:
+        shape, inputs = self.architecture, self.features(observations)
+        count, num_seats, _ = inputs.seats.shape
 
-        seats, prior = layer("seat", inputs.seats), 0.0
-        if inputs.beliefs is not None:
+        def layer(name: str, *values: Any) -> Any:
+            return _layer(weights, name, *values)
+
+        seats, prior = layer("seat", inputs.seats), np.float32(0)
+        if shape.beliefs:
             prior = self._as_logits(inputs.beliefs)
-            seats = seats + layer("posterior", ops.join([2 * inputs.beliefs, prior / 4]))
-        seats = ops.relu(seats)
-        if inputs.history is not None:
-            seats = seats + self._attend(weights, seats, inputs.history)
-        context = ops.relu(layer("context", ops.join([inputs.table, seats[:, 0], seats.mean(1)])))
+            seats += layer("posterior", 2 * inputs.beliefs, prior / 4)
+        if shape.news:
+            seats += layer("news", self._read_news(weights, inputs.history))
+        seats = _relu(seats)
+        if shape.history:
+            seats += self._attend(weights, seats, inputs.history)
+        if shape.memory:
+            openness, fresh = np.split(layer("remember", seats), 2, -1)
+            state = state + _sigmoid(openness) * (np.tanh(fresh) - state)
+            seats += layer("recall", state)
+        context = _relu(layer("context", inputs.table, seats[:, 0], seats.mean(1)))
         heard = (inputs.pairs @ layer("gate", seats)).reshape(count, num_seats, -1)
-        seats = (
-            layer("seat_again", ops.join([seats, heard]))
-            + layer("context_to_seat", context)[:, None]
+        seats = _relu(
+            layer("seat_again", seats, heard) + layer("context_to_seat", context)[:, None]
         )
-        seats = ops.relu(seats)
 
         belief_logits = layer("belief", seats) + prior
-        beliefs = self.as_beliefs(belief_logits)
-        pooled = [context, seats.mean(1), 2 * ops.largest(beliefs[:, 1:]), beliefs[:, 1:].sum(1)]
-        context = context + ops.relu(layer("context_again", ops.join(pooled)))
+        beliefs = as_beliefs(self.game, belief_logits)
+        pooled = context, seats.mean(1), 2 * beliefs[:, 1:].max(1), beliefs[:, 1:].sum(1)
+        context = context + _relu(layer("context_again", *pooled))
 
-        # The context says how much each belief about a seat counts toward each action on it.
-        aim, width = layer("context_to_aim", context), self.architecture.width
-        counts_for = aim[:, width:].reshape(count, len(self.game.belief_names), -1)
-        aimed = layer("aimed", ops.relu(layer("aim", seats) + aim[:, None, :width]))
-        aimed = aimed + ops.log(beliefs + _BELIEF_FLOOR) @ counts_for
-        logits = ops.join([layer("plain", context), aimed.reshape(count, -1)])
-        return Outputs(logits, belief_logits, context, seats)
+        aim = layer("context_to_aim", context)
+        counts_for = aim[:, shape.width :].reshape(count, len(self.game.belief_names), -1)
+        aimed = layer("aimed", _relu(layer("aim", seats) + aim[:, None, : shape.width]))
+        aimed = aimed + np.log(beliefs + BELIEF_FLOOR) @ counts_for
+        logits = np.concatenate([layer("plain", context), aimed.reshape(count, -1)], -1)
+        return Outputs(logits, belief_logits, state, context, seats)
 
-    def value(self, weights: Weights, outputs: Outputs, truth: Any) -> Any:
-        """The critic, which also sees the hidden roles. It is used only in training."""
+    def value(self, weights: Weights, outputs: Outputs, truth: Floats) -> Any:
+        """The critic, which also sees the hidden roles."""
         by_role = (truth.swapaxes(1, 2) @ outputs.seats).reshape(len(truth), -1)
-        hidden = self._layer(weights, "critic", self.ops.join([outputs.context, by_role / 2]))
-        return self._layer(weights, "value", self.ops.relu(hidden))[:, 0]
-
-    def as_beliefs(self, logits: Any) -> Any:
-        exclusive = self.game.beliefs_are_exclusive
-        return self.ops.softmax(logits) if exclusive else self.ops.sigmoid(logits)
+        hidden = _relu(_layer(weights, "critic", outputs.context, by_role / 2))
+        return _layer(weights, "value", hidden)[:, 0]
 
     def _as_logits(self, beliefs: Any) -> Any:
-        logits = self.ops.log(beliefs + _LEAST_BELIEF)
+        logits = np.log(beliefs + LEAST_BELIEF)
         if self.game.beliefs_are_exclusive:
             return logits
-        return logits - self.ops.log(1 + _LEAST_BELIEF - beliefs)
+        return logits - np.log(1 + LEAST_BELIEF - beliefs)
 
-    def _layer(self, weights: Weights, name: str, values: Any) -> Any:
-        return self.ops.linear(values, weights[f"{name}.weight"], weights[f"{name}.bias"])
+    def _read_news(self, weights: Weights, history: Any) -> Any:
+        kind, actor, target, detail, amount = np.moveaxis(history.astype(np.int64), -1, 0)
+        events = weights["news_details"][kind * (self.game.event_bounds[0] + 1) + detail]
+        events += weights["news_amounts"][kind * NEWS_AMOUNTS + amount.clip(max=NEWS_AMOUNTS - 1)]
+        halves = zip((actor, target), np.split(events, 2, -1), strict=True)
+        sums = [
+            _one_hot(who - 1, self.game.num_seats).swapaxes(1, 2) @ half for who, half in halves
+        ]
+        return np.concatenate(sums, -1)
 
     def _attend(self, weights: Weights, seats: Any, history: Any) -> Any:
-        """Each seat attends over the latest events, which name seats by their hidden rows."""
-        ops, game = self.ops, self.game
-        kinds = ops.one_hot(history[..., KIND], len(game.event_kinds) + 1)
-        parts = [kinds[..., 1:], ops.one_hot(history[..., DETAIL], game.event_bounds[0] + 1)]
-        parts += [ops.one_hot(history[..., c] - 1, seats.shape[1]) @ seats for c in (ACTOR, TARGET)]
-        age = (0 * history[..., :1] + 1).cumsum(1)
-        parts += [ops.log(1 + history[..., AMOUNT, None]), ops.log(age), 1 / age]
-        events = ops.relu(self._layer(weights, "event", ops.join(parts)))
-        queries = self._layer(weights, "query", seats) / math.sqrt(self.architecture.width)
-        return (
-            ops.softmax(queries @ events.swapaxes(1, 2) + IMPOSSIBLE * kinds[:, None, :, 0])
-            @ events
-        )
+        game = self.game
+        kinds = _one_hot(history[..., KIND], len(game.event_kinds) + 1)
+        parts = [kinds[..., 1:], _one_hot(history[..., DETAIL], game.event_bounds[0] + 1)]
+        parts += [_one_hot(history[..., c] - 1, seats.shape[1]) @ seats for c in (ACTOR, TARGET)]
+        age = np.ones_like(history[..., :1]).cumsum(1)
+        parts += [np.log(1 + history[..., AMOUNT, None]), np.log(age), 1 / age]
+        events = _relu(_layer(weights, "event", *parts))
+        queries = _layer(weights, "query", seats) / math.sqrt(self.architecture.width)
+        scores = queries @ events.swapaxes(1, 2) + IMPOSSIBLE * kinds[:, None, :, 0]
+        return _softmax(scores) @ events
+
+
+def as_beliefs(game: Game, logits: Any) -> Any:
+    return _softmax(logits) if game.beliefs_are_exclusive else _sigmoid(logits)
+
+
+def _layer(weights: Weights, name: str, *parts: Any) -> Any:
+    inputs = np.concatenate(parts, -1) if len(parts) > 1 else parts[0]
+    outputs = inputs.reshape(-1, inputs.shape[-1]) @ weights[f"{name}.weight"]
+    outputs += weights[f"{name}.bias"]
+    return outputs.reshape(*inputs.shape[:-1], -1)
+
+
+def _relu(fresh: Any) -> Any:
+    return np.maximum(fresh, 0, out=fresh)
+
+
+def _sigmoid(logits: Any) -> Any:
+    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+
+
+def _softmax(logits: Any) -> Any:
+    weights = np.exp(logits - logits.max(-1, keepdims=True))
+    return weights / weights.sum(-1, keepdims=True)
+
+
+def _one_hot(codes: Any, count: int) -> Any:
+    return (codes[..., None] == np.arange(count)).astype(np.float32)

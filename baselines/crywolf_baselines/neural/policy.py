@@ -1,37 +1,49 @@
-"""A trained network as a policy. It plays with NumPy alone."""
+"""A trained network as a policy."""
 
+import copy
 import math
-from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
-from crywolf_baselines.neural.checkpoints import Checkpoint
-from crywolf_baselines.neural.network import Network, Outputs, Weights
-from crywolf_core import Game, Policy, Views, load_policy
-from crywolf_core.engine.chance import weighted_index
-from crywolf_core.jit.compiler import kernel
-from crywolf_core.jit.records import Floats, Ints, Mask
+from crywolf_baselines.neural.memory import Memory
+from crywolf_baselines.neural.network import Architecture, Network, Outputs, Weights, as_beliefs
+from crywolf_baselines.neural.sampling import masked_softmax, sample
+from crywolf_core import Game, Policy, Views
+from crywolf_core.jit.records import Bytes, Floats, Ints
 from crywolf_core.view import absolute_order, observer_first
 
-POLICY_FILE = "policy.safetensors"
-SB3_FILE = "model.zip"
-_CHUNK = 512  # views a pass: the hidden rows of more would fall out of the cache
+CHUNK = 512  # views a pass: the hidden vectors of more would fall out of the cache
 
 
-class NetworkPolicy(Policy):
-    """Samples its actions. A `temperature` of 0 makes it greedy."""
+class NeuralPolicy(Policy):
+    """Samples from a network's logits. A `temperature` of 0 makes it greedy.
+
+    A forced move is played without the network, here as in training.
+    """
 
     #: Whether its critic learned this game's own return, so that `values` can stand in for it.
     foresees_return = False
 
     def __init__(
-        self, network: Network, weights: Weights, seed: int | None = 0, temperature: float = 1.0
+        self,
+        game: Game,
+        architecture: Architecture,
+        first_state: Floats | None,
+        seed: int | None = 0,
+        temperature: float = 1.0,
     ) -> None:
-        super().__init__(network.game, seed)
+        super().__init__(architecture.observing(game), seed)
         if not 0 <= temperature < math.inf:
             raise ValueError(f"temperature must be 0 or more, not {temperature}")
-        self.network, self.weights, self.temperature = network, weights, temperature
-        self.needs_events = network.architecture.history > 0
+        self.architecture, self.temperature = architecture, temperature
+        self.reads_posterior = architecture.beliefs
+        self.needs_events = self.game.options.observe_history > 0
+        self.memory = Memory(self.game, first_state, architecture.news > 0)
+
+    def forward(self, observations: Bytes, state: Floats | None) -> tuple[Any, ...]:
+        """The logits, the beliefs' logits or `None`, and the next state or `None`, come first."""
+        raise NotImplementedError
 
     def act_batch(self, views: Views) -> Ints:
         self.check_views(views)
@@ -39,77 +51,69 @@ class NetworkPolicy(Policy):
         open_choices = np.flatnonzero(np.count_nonzero(views.action_masks, axis=1) > 1)
         if len(open_choices):
             choosing = views if len(open_choices) == len(views) else views.subset(open_choices)
-            actions[open_choices] = sample(self.probabilities(choosing), self.random_keys(choosing))
+            actions[open_choices] = self.choose(choosing)
         return actions
 
+    def choose(self, views: Views) -> Ints:
+        """An action for each of some views that have a choice."""
+        return sample(self.decide(views), self.random_keys(views))
+
+    def decide(self, views: Views) -> Floats:
+        """`probabilities`, after which the memory has moved on."""
+        logits, _, state, *_ = self._think(views)
+        self.memory.keep(views, state)
+        return self._chances(logits, views)
+
     def probabilities(self, views: Views) -> Floats:
-        """`[views, actions]`: the chance that it plays each action."""
-        logits = np.concatenate([outputs.logits for outputs in self._outputs(views)])
+        return self._chances(self._think(views)[0], views)
+
+    def beliefs(self, views: Views) -> Floats | None:
+        logits = self._think(views)[1]
+        if logits is None:
+            return None
+        return absolute_order(as_beliefs(self.game, logits.astype(np.float64)), views.seats)
+
+    def reset(self, rows: Ints) -> None:
+        self.memory.reset(np.asarray(rows, np.int64))
+
+    def greedy(self) -> Self:
+        sharpened = copy.copy(self)
+        sharpened.temperature, sharpened.memory = 0.0, copy.deepcopy(self.memory)
+        return sharpened
+
+    def _think(self, views: Views) -> tuple[Any, ...]:
+        self.check_views(views)
+        return self.forward(*self.memory.recall(views, views.observations_in(self.game.layout)))
+
+    def _chances(self, logits: Floats, views: Views) -> Floats:
         return masked_softmax(logits / np.float32(max(self.temperature, 1e-6)), views.action_masks)
 
-    def beliefs(self, views: Views) -> Floats:
-        logits = np.concatenate([outputs.belief_logits for outputs in self._outputs(views)])
-        return absolute_order(self.network.as_beliefs(logits.astype(np.float64)), views.seats)
+
+class NetworkPolicy(NeuralPolicy):
+    """The per-seat network, which plays with NumPy alone."""
+
+    def __init__(
+        self, network: Network, weights: Weights, seed: int | None = 0, temperature: float = 1.0
+    ) -> None:
+        first_state = network.initial_state()
+        super().__init__(network.game, network.architecture, first_state, seed, temperature)
+        self.network, self.weights = network, weights
+
+    def forward(self, observations: Bytes, state: Floats | None) -> Outputs:
+        chunks = [slice(start, start + CHUNK) for start in range(0, len(observations), CHUNK)]
+        outputs = [
+            self.network.forward(
+                self.weights, observations[chunk], None if state is None else state[chunk]
+            )
+            for chunk in chunks
+        ]
+        if len(outputs) == 1:
+            return outputs[0]
+        parts: Any = zip(*outputs, strict=True)
+        return Outputs._make(None if part[0] is None else np.concatenate(part) for part in parts)
 
     def values(self, views: Views, truth: Ints) -> Floats:
         """The critic's guess at what each seat has yet to earn, given `truth` in absolute order."""
-        outputs = Outputs(*map(np.concatenate, zip(*self._outputs(views), strict=True)))
         facts = observer_first(truth, views.seats).astype(np.float32)
-        values: Floats = self.network.value(self.weights, outputs, facts)
+        values: Floats = self.network.value(self.weights, Outputs(*self._think(views)), facts)
         return values
-
-    def _outputs(self, views: Views) -> list[Outputs]:
-        self.check_views(views)
-        network, observations = self.network, views.observations_in(self.game.layout)
-        chunks = (observations[start : start + _CHUNK] for start in range(0, len(views), _CHUNK))
-        return [network.forward(self.weights, network.features(chunk)) for chunk in chunks]
-
-
-def masked_softmax(logits: Floats, masks: Mask) -> Floats:
-    chances = np.zeros_like(logits)
-    _write_softmax(logits, masks, chances)
-    return chances
-
-
-def sample(chances: Floats, keys: Ints) -> Ints:
-    actions = np.empty(len(chances), np.int64)
-    _write_samples(chances, keys, actions)
-    return actions
-
-
-@kernel
-def _write_softmax(logits: Floats, masks: Mask, chances: Floats) -> None:
-    for row in range(len(logits)):
-        best, total = -math.inf, 0.0
-        for action in range(logits.shape[1]):
-            if masks[row, action]:
-                best = max(best, logits[row, action])
-        for action in range(logits.shape[1]):
-            if masks[row, action]:
-                chances[row, action] = math.exp(logits[row, action] - best)
-                total += chances[row, action]
-        for action in range(logits.shape[1] if total else 0):
-            chances[row, action] *= 1 / total
-
-
-@kernel
-def _write_samples(chances: Floats, keys: Ints, actions: Ints) -> None:
-    for row in range(len(chances)):
-        actions[row] = weighted_index(keys[row], chances[row])
-
-
-def load_checkpoint(path: Path, game: Game, seed: int | None = 0) -> NetworkPolicy:
-    checkpoint = Checkpoint.load(path)
-    policy = NetworkPolicy(checkpoint.network_for(game, path), checkpoint.weights, seed)
-    policy.foresees_return = checkpoint.learned_return_of(game)
-    return policy
-
-
-def load_run(folder: Path, game: Game, seed: int | None = 0) -> Policy:
-    """The latest policy of a training run."""
-    for name in (POLICY_FILE, SB3_FILE):
-        if (folder / name).is_file():
-            return load_policy(folder / name, game, seed)
-    raise ValueError(
-        f"{folder} is no run folder with a policy: it has no {POLICY_FILE} or {SB3_FILE}"
-    )

@@ -3,7 +3,8 @@
 import functools
 from pathlib import Path
 
-from crywolf_baselines.neural.policy import NetworkPolicy, load_checkpoint
+from crywolf_baselines.neural.policy import NetworkPolicy
+from crywolf_baselines.neural.runs import load_checkpoint
 from crywolf_core import Game
 
 WEIGHTS = Path(__file__).with_name("weights")

@@ -20,7 +20,7 @@ from crywolf_training.config import (
 MAX_ROLLOUT_BYTES = 8 * 2**30
 
 
-class SB3LeagueConfig(Strict):
+class SB3PopulationConfig(Strict):
     opponents: dict[str, Amount] = Field(default={"heuristic": 1.0})
     """The weight with which each named policy takes a seat. Held-out styles are refused."""
     snapshots: Amount = 0.0
@@ -55,12 +55,12 @@ class SB3Config(TrainerConfig):
     clip_range: Positive = 0.2
     """PPO's clip."""
     network: NetworkSizes = NetworkSizes()
-    league: SB3LeagueConfig = SB3LeagueConfig()
+    population: SB3PopulationConfig = SB3PopulationConfig()
 
     @model_validator(mode="after")
     def _sound_rollout(self) -> Self:
         game, decisions = self.make_game(), self.num_envs * self.n_steps
-        self._use_default("league", "opponents", {default_policy(game): 1.0})
+        self._use_default("population", "opponents", {default_policy(game): 1.0})
         if 4 * decisions * (game.layout.size + game.num_actions) > MAX_ROLLOUT_BYTES:
             limit = MAX_ROLLOUT_BYTES // 2**30
             raise ValueError(

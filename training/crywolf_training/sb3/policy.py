@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from crywolf_baselines.neural.checkpoints import check_trained_for, layout_digest
-from crywolf_baselines.neural.policy import masked_softmax, sample
+from crywolf_baselines.neural.sampling import masked_softmax, sample
 from crywolf_core import Game, Policy, Views
 from crywolf_core.adapters.one_seat import observation_scale
 from crywolf_core.inputs.documents import Document

@@ -7,12 +7,26 @@ import numpy as np
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
+from torch.func import functional_call
 
 from crywolf_baselines.neural.network import Architecture, Network
 from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_core import Game, make_game
 from crywolf_core.adapters.one_seat import observation_scale
-from crywolf_training.model import TorchOps, as_tensors, first_weights, named_weights
+from crywolf_training.agents.agent import as_beliefs
+from crywolf_training.agents.seat_agent import SeatAgent
+
+
+class _WithValues(nn.Module):
+    def __init__(self, agent: SeatAgent) -> None:
+        super().__init__()
+        self.agent = agent
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        outputs = self.agent(observations, None)
+        # SB3's critic sees only what the actor does, so guesses stand in for the hidden roles.
+        guesses = as_beliefs(self.agent.game, outputs.belief_logits)
+        return outputs.logits, self.agent.critic(outputs, guesses)[:, None]
 
 
 class SeatNetwork(nn.Module):
@@ -20,21 +34,21 @@ class SeatNetwork(nn.Module):
 
     def __init__(self, game: Game, architecture: Architecture) -> None:
         super().__init__()
-        self.network = Network(game, architecture, TorchOps)
+        agent = SeatAgent(architecture.observing(game), **vars(architecture))
         self.scale = observation_scale(game)
-        seed = int(torch.randint(2**31, ()))  # SB3 has seeded torch
-        self.weights = nn.Parameter(torch.from_numpy(first_weights(self.network, seed)))
+        # Stored zips have the weights as one vector, so the agent only lends its `forward`.
+        first = agent.numpy_weights()
+        flat = np.concatenate([first[name].ravel() for name in agent.twin.shapes()])
+        self.weights = nn.Parameter(torch.from_numpy(flat))
+        self._lent = (_WithValues(agent),)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         # Back to counts: as fractions of their bounds, most are too small to learn from.
-        counts = observations.cpu().numpy() * self.scale
-        counts += 0.5
-        network, weights = self.network, named_weights(self.network, self.weights)
-        inputs = as_tensors(network.features(counts.astype(np.uint8)), self.weights.device)
-        outputs = network.forward(weights, inputs)
-        # SB3's critic sees only what the actor does, so guesses stand in for the hidden roles.
-        values = network.value(weights, outputs, network.as_beliefs(outputs.belief_logits))
-        return outputs.logits, values[:, None]
+        counts = (observations * observations.new_tensor(self.scale) + 0.5).to(torch.uint8)
+        module = self._lent[0].to(counts.device)
+        weights = {f"agent.{n}": w for n, w in module.agent.unflatten(self.weights).items()}
+        outputs: tuple[Tensor, Tensor] = functional_call(module, weights, counts)
+        return outputs
 
     def forward_actor(self, observations: Tensor) -> Tensor:
         return self.forward(observations)[0]
@@ -65,7 +79,10 @@ class SeatPolicy(MaskableActorCriticPolicy):
     def snapshot(self, game: Game | None = None, seed: int | None = 0) -> NetworkPolicy:
         """A copy of the present weights, which plays with NumPy and at any table size."""
         network = Network(game or self.game, self.architecture)
-        return NetworkPolicy(network, named_weights(network, self.parameters_to_vector()), seed)
+        shapes = network.shapes()
+        ends = np.cumsum([np.prod(shape) for shape in shapes.values()])
+        runs = zip(shapes, np.split(self.parameters_to_vector(), ends[:-1]), strict=True)
+        return NetworkPolicy(network, {name: run.reshape(shapes[name]) for name, run in runs}, seed)
 
     def _build(self, lr_schedule: Any) -> None:
         if self.observation_space.shape != (self.game.layout.size,):

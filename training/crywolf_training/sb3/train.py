@@ -15,11 +15,11 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import LinearSchedule
 
-from crywolf_baselines.neural.policy import SB3_FILE
+from crywolf_baselines.neural.runs import SB3_FILE
 from crywolf_core import Game, Policy, Views, load_policy
 from crywolf_core.inputs.files import write_atomically
 from crywolf_core.jit.records import Ints
-from crywolf_training.league import training_opponent
+from crywolf_training.population.members import training_opponent
 from crywolf_training.routines import FINAL_LEARNING_RATE, gains, one_core
 from crywolf_training.run_folder import RunFolder
 from crywolf_training.sb3.config import SB3Config
@@ -61,16 +61,18 @@ def train(config: SB3Config, out: Path) -> RunFolder:
 
 
 class Run(BaseCallback):
-    """The model, and what happens between its rollouts: snapshots, figures and saving."""
+    """The model, and what happens between its rollouts: snapshots, metrics and saving."""
 
     def __init__(self, config: SB3Config, folder: RunFolder) -> None:
         super().__init__()
-        self.config, self.folder, league = config, folder, config.league
+        self.config, self.folder, population = config, folder, config.population
         self.game = game = config.make_game()
-        self.examiners = {name: load_policy(name, game) for name in config.evaluation.against}
-        self.past_selves = PastSelves(game, league.max_snapshots)
-        mix = [(training_opponent(name, game), w) for name, w in league.opponents.items() if w]
-        mix.append((self.past_selves, league.snapshots))
+        self.evaluation_opponents = {
+            name: load_policy(name, game) for name in config.evaluation.against
+        }
+        self.past_selves = PastSelves(game, population.max_snapshots)
+        mix = [(training_opponent(name, game), w) for name, w in population.opponents.items() if w]
+        mix.append((self.past_selves, population.snapshots))
         env = SeatVecEnv(game, config.num_envs, config.shaping, opponents=mix, on_illegal="raise")
         self.learner = _make_model(config, env)
         self.past_selves.snapshots.append(self._snapshot())
@@ -89,7 +91,7 @@ class Run(BaseCallback):
 
     def _on_rollout_start(self) -> None:
         config, steps = self.config, self.learner.num_timesteps
-        every = config.league.snapshot_every
+        every = config.population.snapshot_every
         if self._logged_steps // every < steps // every:
             self.past_selves.snapshots.append(self._snapshot())
         if steps:
@@ -110,32 +112,36 @@ class Run(BaseCallback):
 
     def _log(self) -> None:
         config, steps = self.config, self.learner.num_timesteps
-        figures = {"seconds": time.monotonic() - self._began}
-        figures["snapshots"] = len(self.past_selves.snapshots)
+        metrics = {"seconds": time.monotonic() - self._began}
+        metrics["snapshots"] = len(self.past_selves.snapshots)
         for name, value in self.learner.logger.name_to_value.items():
             if np.isfinite(value):
-                figures[name.removeprefix("train/")] = float(value)
+                metrics[name.removeprefix("train/")] = float(value)
         if episodes := self.learner.ep_info_buffer:
             for name, key in (("return", "r"), ("length", "l"), ("win", "win")):
-                figures[name] = float(np.mean([episode[key] for episode in episodes]))
+                metrics[name] = float(np.mean([episode[key] for episode in episodes]))
             episodes.clear()
         times = config.evaluation.times
         if self._logged_steps * times // config.steps < steps * times // config.steps:
-            figures |= self._evaluate(steps, figures["seconds"])
-        self.folder.log(steps, figures)
+            metrics |= self._evaluate(steps, metrics["seconds"])
+        self.folder.log(steps, metrics)
         self._logged_steps = steps
 
     def _evaluate(self, steps: int, seconds: float) -> dict[str, float]:
-        figures = gains(
-            self._snapshot(), self.game, self.examiners, "one", self.config.evaluation.games
+        metrics = gains(
+            self._snapshot(),
+            self.game,
+            self.evaluation_opponents,
+            "one",
+            self.config.evaluation.games,
         )
-        for name in self.examiners:
-            gain = figures[f"gain/{name}"]
+        for name in self.evaluation_opponents:
+            gain = metrics[f"gain/{name}"]
             print(
                 f"{steps:>12,} steps, {seconds:4.0f} s: gain {gain:+.3f} against {name}",
                 file=sys.stderr,
             )
-        return figures
+        return metrics
 
 
 def _make_model(config: SB3Config, env: SeatVecEnv) -> MaskablePPO:

@@ -1,0 +1,42 @@
+"""From logits to an action."""
+
+import math
+
+import numpy as np
+
+from crywolf_core.engine.chance import weighted_index
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Floats, Ints, Mask
+
+
+def masked_softmax(logits: Floats, masks: Mask) -> Floats:
+    chances = np.zeros_like(logits)
+    _write_softmax(logits, masks, chances)
+    return chances
+
+
+def sample(chances: Floats, keys: Ints) -> Ints:
+    actions = np.empty(len(chances), np.int64)
+    _write_samples(chances, keys, actions)
+    return actions
+
+
+@kernel
+def _write_softmax(logits: Floats, masks: Mask, chances: Floats) -> None:
+    for row in range(len(logits)):
+        best, total = -math.inf, 0.0
+        for action in range(logits.shape[1]):
+            if masks[row, action]:
+                best = max(best, logits[row, action])
+        for action in range(logits.shape[1]):
+            if masks[row, action]:
+                chances[row, action] = math.exp(logits[row, action] - best)
+                total += chances[row, action]
+        for action in range(logits.shape[1] if total else 0):
+            chances[row, action] *= 1 / total
+
+
+@kernel
+def _write_samples(chances: Floats, keys: Ints, actions: Ints) -> None:
+    for row in range(len(chances)):
+        actions[row] = weighted_index(keys[row], chances[row])

@@ -1,0 +1,54 @@
+"""The policy `agent:MODULE:CLASS:PATH`: the weights of a user's own network in its class.
+
+The class is never taken from a checkpoint. A run folder may leave it to its config, which its user
+wrote: `agent:FOLDER`, or just the folder.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from crywolf_baselines.neural.runs import read_checkpoint
+from crywolf_core import Game, Policy
+from crywolf_core.inputs.extras import require
+from crywolf_training.config import NetworkConfig, PPOConfig
+
+
+def load_agent(rest: str, game: Game, seed: int | None) -> Policy:
+    torch = require("torch", "train")
+    from crywolf_training.agents.family import Family
+
+    if Path(rest).is_dir():
+        module, path = _configured_class(Path(rest)), Path(rest)
+    elif rest.count(":") >= 2:
+        *names, place = rest.split(":", 2)
+        module, path = ":".join(names), Path(place)
+    else:
+        raise ValueError(f"expected agent:MODULE:CLASS:PATH, not 'agent:{rest}'")
+    checkpoint = read_checkpoint(path)
+    checkpoint.check_fits(game, path)
+    settings: dict[str, Any] = vars(checkpoint.architecture) | {
+        "arguments": checkpoint.arguments or {}
+    }
+    family = Family(NetworkConfig(module=module, **settings), [game], 0, torch.device("cpu"))
+    try:
+        family.load_arrays(checkpoint.weights)
+    except ValueError:
+        raise ValueError(
+            f"the weights in {path} do not fit {module} for {game.num_players} players; was it "
+            "trained at another table size, or has the class changed since?"
+        ) from None
+    return checkpoint.describe(family.policy(game, seed), game)
+
+
+def _configured_class(folder: Path) -> str:
+    config = folder / "config.yaml"
+    module = PPOConfig.load(config).network.module if config.is_file() else None
+    if module is None:
+        raise ValueError(f"{folder} has no config that names its network: agent:MODULE:CLASS:PATH")
+    # Otherwise a folder from a stranger could bring its own code, and have it run unasked.
+    if Path(*module.partition(":")[0].split(".")).resolve().is_relative_to(folder.resolve()):
+        raise ValueError(
+            f"{folder} asks for code that lies inside it. If you trust that code, name it: "
+            f"agent:{module}:{folder}"
+        )
+    return module

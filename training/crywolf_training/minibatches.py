@@ -1,0 +1,87 @@
+"""Cuts experience into minibatches: of decisions, or of whole trajectories for a memory."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from crywolf_core.jit.records import Ints
+from crywolf_training.agents.agent import Agent
+from crywolf_training.experience import Experience
+
+
+class Minibatch(NamedTuple):
+    observations: Tensor
+    masks: Tensor
+    truth: Tensor
+    magnet: Tensor
+    cover: Tensor
+    actions: Tensor
+    log_probs: Tensor
+    advantages: Tensor
+    returns: Tensor
+    state: Tensor | None  # with `counts`, as `Agent.unroll` takes them
+    counts: list[int]
+
+
+def worth_learning(experience: Experience | None, share: float) -> Ints:
+    """That share of each side's decisions which have the largest advantages, good or bad."""
+    if experience is None or share == 1:
+        return np.arange(len(experience.advantages) if experience else 0)
+    sizes, sides = np.abs(experience.advantages), experience.decisions.sides
+    bars = np.zeros(sides.max() + 1)
+    for side in np.unique(sides):
+        bars[side] = np.quantile(sizes[sides == side], 1 - share)
+    return np.flatnonzero(sizes >= bars[sides])
+
+
+def minibatches(
+    agent: Agent, experience: Experience | None, chosen: Ints, count: int, rng: np.random.Generator
+) -> Iterator[Minibatch | None]:
+    """Exactly `count` of them, of which some are `None` if there is too little to share out."""
+    if experience is None:
+        yield from [None] * count
+        return
+    decisions, device = experience.decisions, experience.decisions.observations.device
+    is_recurrent = agent.initial_state(1) is not None
+    if is_recurrent:
+        parts = list(_by_trajectory(experience.trajectories, count, rng))
+    else:
+        parts = [(part, []) for part in np.array_split(rng.permutation(chosen), count)]
+    # Everything goes to the device at once, since each copy would make the host wait for it.
+    log_probs = np.log(decisions.chances + np.float32(1e-30))
+    arrays = decisions.actions, log_probs, experience.advantages, experience.returns
+    columns = [decisions.observations, decisions.masks, decisions.truth]
+    columns += [
+        decisions.magnet,
+        decisions.cover,
+        *(torch.from_numpy(a).to(device) for a in arrays),
+    ]
+    order = torch.from_numpy(np.concatenate([part for part, _ in parts])).to(device)
+    first_state = agent.initial_state(max(sum(counts[:1]) for _, counts in parts))
+    first_state = None if first_state is None else first_state.detach().to(device)
+    for index, (_, counts) in zip(order.split([len(p) for p, _ in parts]), parts, strict=True):
+        if not len(index):
+            yield None
+            continue
+        state = None if first_state is None else first_state[: counts[0]]
+        yield Minibatch._make(
+            [*(column.index_select(0, index) for column in columns), state, counts]
+        )
+
+
+def _by_trajectory(
+    trajectories: Ints, count: int, rng: np.random.Generator
+) -> Iterator[tuple[Ints, list[int]]]:
+    """Each part's decisions step by step, the longest trajectory first, and each step's size."""
+    lengths = np.bincount(trajectories)
+    grouped = np.argsort(trajectories, kind="stable")
+    starts = lengths.cumsum() - lengths
+    for part in np.array_split(rng.permutation(len(lengths)), count):
+        longest_first = part[np.argsort(-lengths[part], kind="stable")]
+        steps, places = np.nonzero(
+            np.arange(lengths[part].max(initial=0))[:, None] < lengths[longest_first]
+        )
+        yield grouped[starts[longest_first[places]] + steps], np.bincount(steps).tolist()

@@ -1,0 +1,1 @@
+"""Who sits with the learner: its members, how they are seated, and how they fare."""

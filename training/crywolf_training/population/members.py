@@ -1,0 +1,125 @@
+"""The members of a population, and the draw of those who take part in a round."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from crywolf_baselines.neural.policy import NetworkPolicy
+from crywolf_baselines.scripted import ScriptedBot, Trait
+from crywolf_core import Game, Policy, load_policy
+from crywolf_core.jit.records import Floats
+from crywolf_core.registry import PolicySource
+from crywolf_training.agents.family import Family, on_device
+from crywolf_training.config import MAIN, PopulationConfig
+from crywolf_training.population.payoffs import Payoffs
+
+SNAPSHOT = "snapshot"
+LEAST_HARDNESS = 0.05  # so that a beaten opponent is still met, and not forgotten
+STYLE_SPREAD = 0.7  # as a share of a trait's size
+SMALLEST_TRAIT = 0.4  # so that a trait of 0 varies too
+
+#: Gives the policy that a config names.
+Finder = Callable[[str, Game], Policy]
+
+
+class Cast(NamedTuple):
+    """Those who play in one round. The learners come first in `names` and `chances`."""
+
+    names: list[str]
+    frozen: list[Policy]
+    chances: Floats  # [learner, member]: of a game, led by that learner, against that member
+
+
+class Population:
+    def __init__(
+        self, config: PopulationConfig, games: Sequence[Game], main: Family, find: Finder
+    ) -> None:
+        self.config, self.payoffs = config, Payoffs()
+        self.learners = [MAIN, *config.learners]
+        self.snapshots: dict[str, dict[str, Any]] = {}
+        self._past_self = main.copy()
+        names = [name for name, weight in config.opponents.items() if weight]
+        self._named = {g: {n: find(n, g) for n in names} for g in games}
+        names = [name for name, weight in config.styles.items() if weight]
+        self._styled = {game: {name: _scripted(name, game) for name in names} for game in games}
+
+    def remember(self, main: Family, steps: int) -> None:
+        self.snapshots[f"{SNAPSHOT} {steps}"] = main.arrays()
+        for name in list(self.snapshots)[: -self.config.max_snapshots]:
+            del self.snapshots[name]
+            self.payoffs.forget(name)
+
+    def cast(self, game: Game, rng: np.random.Generator) -> Cast:
+        """A round meets one snapshot and one style of each bot, so that their moves are batched."""
+        config = self.config
+        frozen = {name: (p, config.opponents[name]) for name, p in self._named[game].items()}
+        for name, bot in self._styled[game].items():
+            frozen[f"{name} styles"] = random_style(bot, rng), config.styles[name]
+        if config.snapshots and self.snapshots:
+            names = list(self.snapshots)
+            name = names[rng.choice(len(names), p=self._by_hardness(MAIN, names, 1.0))]
+            self._past_self.load_arrays(self.snapshots[name])
+            frozen[name] = self._past_self.policy(game), config.snapshots
+        names = [*self.learners, *frozen]
+        weights = [0.0, *(each.weight for each in config.learners.values())]
+        weights += [weight for _, weight in frozen.values()]
+        chances = np.array([self._chances(learner, names, weights) for learner in self.learners])
+        return Cast(names, [policy for policy, _ in frozen.values()], chances / chances.sum())
+
+    def _chances(self, learner: str, names: list[str], given: list[float]) -> Floats:
+        """An exploiter leads no games of its own: it plays those that the main learner gives it."""
+        config, weights, own = self.config, np.array(given), names.index(learner)
+        if learner != MAIN:
+            if config.learners[learner].exploiter:
+                return np.zeros(len(names))
+            weights[0], weights[own] = weights[own], 0
+            weights[[names.index(n) for n, each in config.learners.items() if each.exploiter]] = 0
+        chances: Floats = weights.sum() * self._by_hardness(learner, names, weights)
+        chances[own] = config.self_play + config.snapshots * (not self.snapshots)
+        return chances
+
+    def _by_hardness(self, learner: str, names: list[str], weights: Any) -> Floats:
+        losses = np.array([1 - self.payoffs.win_rate(learner, name) for name in names])
+        chances: Floats = weights * np.maximum(losses**self.config.hardness, LEAST_HARDNESS)
+        return chances / (chances.sum() or 1)
+
+
+def training_opponent(name: str, game: Game) -> Policy:
+    policy = load_policy(name, game)
+    if policy.held_out:
+        raise ValueError(
+            f"{name!r} is held out for evaluation, so the trainer will not play with it"
+        )
+    return policy
+
+
+def finder(targets: Mapping[str, PolicySource], device: torch.device) -> Finder:
+    """`targets` are the policies of a best response, which need no name and may be held out."""
+
+    def find(name: str, game: Game) -> Policy:
+        given = targets.get(name)
+        policy = training_opponent(name, game) if given is None else load_policy(given, game)
+        is_quicker_there = device.type != "cpu" and type(policy) is NetworkPolicy
+        return on_device(policy, device) if is_quicker_there else policy  # type: ignore[arg-type]
+
+    return find
+
+
+def random_style(bot: ScriptedBot, rng: np.random.Generator) -> ScriptedBot:
+    """The bot, with about half of its traits drawn from around their values."""
+    traits = {}
+    for name, field in bot.traits_type.fields.items():
+        if isinstance(field, Trait) and rng.random() < 0.5:
+            usual = np.array(bot.traits[name][0])
+            drawn = rng.normal(usual, STYLE_SPREAD * np.maximum(abs(usual), SMALLEST_TRAIT))
+            traits[name] = np.clip(drawn, *field.bounds).tolist()
+    return type(bot)(bot.game, bot.seed, **traits)
+
+
+def _scripted(name: str, game: Game) -> ScriptedBot:
+    bot = training_opponent(name, game)
+    if not isinstance(bot, ScriptedBot):
+        raise ValueError(f"population.styles takes bots that have traits, and {name!r} has none")
+    return bot

@@ -1,0 +1,101 @@
+"""All that a run carries from one round to the next."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+
+from crywolf_baselines.neural.checkpoints import Checkpoint, reward_of
+from crywolf_baselines.neural.policy import NetworkPolicy
+from crywolf_core import Policy
+from crywolf_core.registry import PolicySource
+from crywolf_training.agents.family import Family
+from crywolf_training.agents.policy import AgentPolicy
+from crywolf_training.agents.seat_agent import SeatAgent
+from crywolf_training.config import MAIN, PPOConfig
+from crywolf_training.population.members import Population, finder, training_opponent
+from crywolf_training.population.payoffs import Payoff
+from crywolf_training.ppo import Learner
+from crywolf_training.ranks import Ranks
+
+IDLE_ROUNDS = 20  # in a row, after which a run would never end
+
+
+class RunState:
+    def __init__(
+        self, config: PPOConfig, ranks: Ranks, targets: Mapping[str, PolicySource]
+    ) -> None:
+        self.config, games, device = config, config.games(), ranks.device(config.device)
+        sizes = [config.make_game(), *games]
+        self.learners = {
+            name: Learner(config, Family(config.network, sizes, config.seed + place, device), ranks)
+            for place, name in enumerate([MAIN, *config.population.learners])
+        }
+        self.main = self.learners[MAIN]
+        find = finder(targets, device)
+        self.population = Population(config.population, games, self.main.family, find)
+        teacher, magnet = config.imitation.steps and config.imitation.teacher, config.magnet.policy
+        self.teachers = {game: find(teacher, game) for game in games if teacher}
+        self.magnets = {game: find(magnet, game) for game in games if magnet}
+        #: Whether the exact posterior reached the weights, as an input or through another policy.
+        guides = [*self.teachers.values(), *self.magnets.values()]
+        self.aided = config.network.beliefs or any(guide.reads_posterior for guide in guides)
+        self.rounds = self.steps = self._idle_rounds = 0
+        self.seconds = 0.0
+
+    def begin(self) -> None:
+        """Give every learner the weights of `start_from`."""
+        source = self.config.start_from
+        if source is None:
+            return
+        start = training_opponent(source, self.config.make_game())
+        self.aided |= start.reads_posterior
+        for learner in self.learners.values():
+            if not _copy_weights(start, learner.family):
+                raise ValueError(f"start_from: {source} is not a network like this config's")
+            learner.restart_trailing()
+
+    def end_round(self, steps_before: int, payoffs: Iterable[Payoff]) -> None:
+        self.rounds += 1
+        self.population.payoffs.add_round(payoffs)
+        self._idle_rounds = self._idle_rounds + 1 if self.steps == steps_before else 0
+        if self._idle_rounds == IDLE_ROUNDS:
+            raise ValueError("the learner had no choice to make; raise games_per_iteration")
+
+        def is_due(every: int) -> bool:
+            return every > 0 and steps_before // every < self.steps // every
+
+        if self.config.population.snapshots and is_due(self.config.population.snapshot_every):
+            self.population.remember(self.main.family, self.steps)
+        for name, settings in self.config.population.learners.items():
+            if is_due(settings.restart_every):
+                self.learners[name].family.load_arrays(self.main.family.arrays())
+
+    def playing(self) -> Family:
+        """The weights that are evaluated and saved as the run's policy."""
+        return self.main.average or self.main.family
+
+    def checkpoint(self) -> Checkpoint:
+        config, game = self.config, self.config.make_game()
+        learns_return = not (config.shaping or config.for_side)
+        return Checkpoint.for_game(
+            game,
+            config.network.architecture(),
+            self.playing().stored_weights(),
+            origin={"steps": self.steps, "config": config.model_dump()},
+            predicts=reward_of(game) if learns_return else None,
+            aided=self.aided,
+            arguments=config.network.arguments if config.network.module else None,
+        )
+
+
+def _copy_weights(start: Policy, family: Family) -> bool:
+    """Our own network may gain a memory or news on the way."""
+    if isinstance(start, AgentPolicy) and type(start.agent) is type(family.first):
+        family.load_arrays({n: t.numpy() for n, t in start.agent.state_dict().items()})
+        return True
+    if isinstance(start, NetworkPolicy) and isinstance(family.first, SeatAgent):
+        had, wanted = start.architecture, family.architecture
+        news, memory = had.news or wanted.news, had.memory or wanted.memory
+        if dataclasses.replace(had, news=news, memory=memory) == wanted:
+            family.first.load_numpy_weights(start.weights)
+            return True
+    return False

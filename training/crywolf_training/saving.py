@@ -1,0 +1,112 @@
+"""Writes a run's state to its folder, and reads it again."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import torch
+
+from crywolf_baselines.neural.checkpoints import read_tensors, write_tensors
+from crywolf_core.inputs.documents import Document
+from crywolf_training.agents.family import Family
+from crywolf_training.agents.seat_agent import SeatAgent
+from crywolf_training.config import MAIN
+from crywolf_training.population.members import SNAPSHOT
+from crywolf_training.population.payoffs import Payoff, Payoffs, PayoffTable
+from crywolf_training.run_folder import RunFolder
+from crywolf_training.run_state import RunState
+
+Arrays = Mapping[str, Any]
+
+
+class TrainerHeader(Document):
+    """The header of `trainer.safetensors`, which holds what `--resume` needs."""
+
+    KIND = "trainer state"
+    format: str = "crywolf-trainer"
+    format_version: int = 2
+    rounds: int
+    steps: int
+    seconds: float
+    aided: bool
+    snapshots: list[str]
+    payoffs: list[Payoff]
+
+    @classmethod
+    def migrate(cls, older: dict[str, Any], version: int) -> dict[str, Any]:
+        rounds = older.pop("iteration", None)
+        return older | {"rounds": rounds, "aided": False, "snapshots": [], "payoffs": []}
+
+
+def save(state: RunState, folder: RunFolder) -> None:
+    snapshots, payoffs = state.population.snapshots, list(state.population.payoffs)
+    groups = {prefix: part.arrays() for prefix, part in _parts(state)} | snapshots
+    arrays = {
+        f"{prefix}/{n}": array for prefix, group in groups.items() for n, array in group.items()
+    }
+    header = TrainerHeader(
+        rounds=state.rounds,
+        steps=state.steps,
+        seconds=state.seconds,
+        aided=state.aided,
+        snapshots=list(snapshots),
+        payoffs=payoffs,
+    )
+    # The state goes first, since a policy can be written anew from it.
+    write_tensors(folder.trainer_state, arrays, header)
+    state.checkpoint().save(folder.policy)
+    PayoffTable.of(payoffs).save(folder.payoffs)
+
+
+def restore(state: RunState, folder: RunFolder) -> bool:
+    """Whether the folder had a state."""
+    path = folder.trainer_state
+    advice = f"To train on from its policy, use another --out and --set start_from={folder.policy}"
+    if not path.exists():
+        if folder.policy.exists():
+            raise ValueError(f"{path} is missing, so the run cannot be resumed. {advice}")
+        return False
+    try:
+        arrays, header = read_tensors(path, TrainerHeader)
+    except ValueError as error:
+        raise ValueError(f"{error}. {advice}") from None
+    names = header.snapshots
+    try:
+        if "weights" in arrays:
+            names = [f"{SNAPSHOT} {place}" for place in range(len(arrays["snapshots"]))]
+            arrays = _from_version_1(arrays, names, state.main.family)
+        for prefix, part in _parts(state):
+            part.load_arrays(_under(prefix, arrays))
+    except (ValueError, KeyError, RuntimeError):
+        raise ValueError(f"{path} is damaged, or belongs to another network. {advice}") from None
+    state.population.snapshots = {name: _under(name, arrays) for name in names}
+    state.population.payoffs = Payoffs(header.payoffs)
+    state.rounds, state.steps, state.seconds = header.rounds, header.steps, header.seconds
+    state.aided |= header.aided
+    return True
+
+
+def _parts(state: RunState) -> Iterator[tuple[str, Any]]:
+    for name, learner in state.learners.items():
+        parts = {"weights": learner.family, "optimiser": learner.optimiser}
+        parts |= {"magnet": learner.magnet, "average": learner.average}
+        yield from ((f"{name}/{kind}", part) for kind, part in parts.items() if part)
+
+
+def _under(prefix: str, arrays: Arrays) -> dict[str, Any]:
+    start = f"{prefix}/"
+    return {name.removeprefix(start): a for name, a in arrays.items() if name.startswith(start)}
+
+
+def _from_version_1(arrays: Arrays, snapshots: list[str], family: Family) -> dict[str, Any]:
+    """It had one flat vector for the weights, for each of Adam's moments, and for each copy."""
+    agent = family.first
+    if not isinstance(agent, SeatAgent):
+        raise ValueError("only our own network was ever stored so")
+    flat = {f"{MAIN}/weights": arrays["weights"], f"{MAIN}/magnet": arrays["slow_copy"]}
+    flat |= {f"{MAIN}/optimiser/{n}": arrays[f"adam.{n}"] for n in ("exp_avg", "exp_avg_sq")}
+    flat |= dict(zip(snapshots, arrays["snapshots"], strict=True))
+    named = {f"{MAIN}/optimiser/step/{name}": arrays["adam.step"] for name in agent.state_dict()}
+    for prefix, vector in flat.items():
+        parts = agent.unflatten(torch.tensor(vector))
+        named |= {f"{prefix}/{name}": part.contiguous().numpy() for name, part in parts.items()}
+    return named
