@@ -1,8 +1,8 @@
-"""Policy names with a prefix: `search:trained`, `greedy:runs/mine`, `text:module:function`."""
+"""Policy names with a prefix: `search:trained`, `greedy:runs/mine`, `openai:MODEL` and so on."""
 
 from crywolf_baselines.neural.policy import NeuralPolicy
 from crywolf_baselines.search import Search
-from crywolf_baselines.text_agent.agent import TextAgent
+from crywolf_baselines.text_agent.agent import TextAgent, endpoint_agent
 from crywolf_core import Game, Policy, load_policy
 from crywolf_core.registry import imported
 
@@ -20,3 +20,7 @@ def greedy(name: str, game: Game, seed: int | None) -> Policy:
 
 def text(function: str, game: Game, seed: int | None) -> Policy:
     return TextAgent(game, seed, reply=imported(function))
+
+
+def openai(spec: str, game: Game, seed: int | None) -> Policy:
+    return endpoint_agent(spec, game, seed)

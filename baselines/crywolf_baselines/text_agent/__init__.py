@@ -1,11 +1,18 @@
 """Seats a language model, or any function from text to text."""
 
-from crywolf_baselines.text_agent.agent import (
-    Counts,
-    TextAgent,
-    TextPlayer,
-    prompt_for,
-    text_agent,
-)
+from crywolf_baselines.text_agent.agent import TextAgent, TextPlayer, prompt_for, text_agent
+from crywolf_baselines.text_agent.calls import Calls
+from crywolf_baselines.text_agent.counts import Counts
+from crywolf_baselines.text_agent.models import CallFailed, Completion, RunStopped
 
-__all__ = ["Counts", "TextAgent", "TextPlayer", "prompt_for", "text_agent"]
+__all__ = [
+    "CallFailed",
+    "Calls",
+    "Completion",
+    "Counts",
+    "RunStopped",
+    "TextAgent",
+    "TextPlayer",
+    "prompt_for",
+    "text_agent",
+]

@@ -1,48 +1,41 @@
 """Seats a language model, or any function from text to text."""
 
-import atexit
-import sys
+import asyncio
+import dataclasses
+import functools
 import warnings
-from collections.abc import Callable
+from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from crywolf_baselines.text_agent.replies import read_action
+from crywolf_baselines.text_agent.calls import Calls, calls_in_force
+from crywolf_baselines.text_agent.counts import Counts
+from crywolf_baselines.text_agent.endpoint import Endpoint, endpoint
+from crywolf_baselines.text_agent.models import CallFailed, FunctionModel, Model, Reply, Unanswered
+from crywolf_baselines.text_agent.prompts import Prompter
+from crywolf_baselines.text_agent.questions import Answer, BeliefQuestion, MoveQuestion, Question
+from crywolf_baselines.text_agent.rehearsal import Rehearsal
+from crywolf_baselines.text_agent.replies import Decision
 from crywolf_core import Game, Policy, View, Views
-from crywolf_core.engine.chance import below
-from crywolf_core.inputs.checks import shown, whole_number
-from crywolf_core.jit.records import Ints
-from crywolf_core.presentation.scene import Place, in_words
-from crywolf_core.presentation.showing import choices, guide_of, legal_names, seat_scene
+from crywolf_core.engine.chance import below, mix
+from crywolf_core.inputs.checks import boolean, shown, whole_number
+from crywolf_core.jit.records import Floats, Ints
+from crywolf_core.presentation import moderating
+from crywolf_core.presentation.showing import legal_names
+from crywolf_core.talk import Move, Utterance
 
-Reply = Callable[[str], str]
-_REQUEST = 'Choose one legal action. End your reply with "Action: " and its exact name.'
-
-
-@dataclass
-class Counts:
-    """How often replies could not be read. A fallback is a random legal action."""
-
-    decisions: int = 0
-    retries: int = 0
-    fallbacks: int = 0
-
-    def __str__(self) -> str:
-        return (
-            f"{self.decisions} decisions, {self.retries} retries, "
-            f"{self.fallbacks} fallbacks to a random legal action"
-        )
-
-
-# By the function's name, since an evaluation may load one function as many policies.
-_TOTALS: dict[str, list[Counts]] = {}
+MAX_NOTE = 4000  # characters of a move's reasoning in a replay; the log has it all
+_CUT_OFF = "it was cut off before its end, so be briefer"
 
 
 class TextAgent(Policy):
     """Asks `reply` for each decision, again up to `retries` times, and then plays at random.
 
-    A prompt holds the last `history_lines` of what the seat has seen, or all of it.
+    A prompt holds the last `history_lines` of what the seat has seen, or all of it, in the game's
+    `brief` words or in full. With `beliefs`, the model is also asked for those, when they are.
     """
 
     def __init__(
@@ -50,52 +43,151 @@ class TextAgent(Policy):
         game: Game,
         seed: int | None = 0,
         *,
-        reply: Reply,
+        reply: Reply | Endpoint,
         retries: int = 1,
         history_lines: int | None = None,
+        brief: bool = True,
+        beliefs: bool = False,
     ) -> None:
         super().__init__(game, seed)
-        if not callable(reply):
-            raise TypeError(f"a text agent needs a function from str to str, not {shown(reply)}")
         if isinstance(reply, TextPlayer):
-            retries, history_lines, reply = reply.retries, reply.history_lines, reply.reply
+            retries, history_lines = reply.retries, reply.history_lines
+            brief, beliefs, reply = reply.brief, reply.beliefs, reply.reply
+        if not (callable(reply) or isinstance(reply, Endpoint)):
+            raise TypeError(f"a text agent needs a function from str to str, not {shown(reply)}")
         self.reply = reply
+        self.model: Model = reply if isinstance(reply, Endpoint) else FunctionModel(reply)
+        self.name = self.model.name
         self.retries = whole_number("retries", retries, 0)
-        if history_lines is not None:
-            whole_number("history_lines", history_lines, 1)
         self.history_lines = history_lines
-        self.name = getattr(reply, "__name__", type(reply).__name__)
+        self.states_beliefs = boolean("beliefs", beliefs)
         self.counts = Counts()
-        _TOTALS.setdefault(self.name, []).append(self.counts)
+        self._prompter = Prompter(history_lines, brief)
+        #: Answers of a batch in which another call failed, for when it is asked again.
+        self._kept: dict[Question[Any], Future[Any]] = {}
+        calls_in_force().has_agents = True
+
+    @property
+    def can_overlap(self) -> bool:
+        """Whether `start_deciding` returns before the replies do."""
+        calls = calls_in_force()
+        return calls.overlaps(self.model) and not isinstance(calls, Rehearsal)
+
+    def act(self, view: View) -> int:
+        try:
+            return super().act(view)
+        except Unanswered as unanswered:
+            raise unanswered.failure.__cause__ or unanswered.failure from None
 
     def act_batch(self, views: Views) -> Ints:
-        keys = self.random_keys(views).tolist()
-        return np.array(list(map(self._decide, views, keys)), np.int64)
+        if isinstance(rehearsal := calls_in_force(), Rehearsal):
+            return rehearsal.act(self.name, views, lambda v: self._move_question(v, 0, 0).prompt())
+        decisions = self._gather(views, self._move_questions(views))
+        number = views.game.actions.number
+        chosen = zip(decisions, views.seats.tolist(), strict=True)
+        return np.array([number(each.action, seat) for each, seat in chosen], np.int64)
 
-    def _decide(self, view: View, key: int) -> int:
-        legal = legal_names(view)
-        self.counts.decisions += 1
-        asked = first = prompt_for(view, self.history_lines)
+    def start_deciding(self, views: Views) -> list[Future[Decision]]:
+        """`act_batch` without the wait, so that each game can go on when its own reply comes."""
+        return list(map(self._start, self._move_questions(views)))
+
+    async def decide(self, view: View, talk: Sequence[Utterance]) -> Move:
+        """Its move in a room, where it hears the others and may speak."""
+        key = mix(mix(self.seed, view.seat), len(view.history()))
+        may_speak = moderating.may_speak(view) and not moderating.is_secret_phase(view)
+        question = self._move_question(view, key, mix(key, 0), talk, may_speak)
+        decision = await asyncio.wrap_future(await asyncio.to_thread(self._start, question))
+        notes = {"reasoning": decision.reasoning[-MAX_NOTE:]} if decision.reasoning else {}
+        return Move(decision.action, decision.speech, notes)
+
+    def beliefs(self, views: Views) -> Floats | None:
+        if not self.states_beliefs:
+            return None
+        if isinstance(rehearsal := calls_in_force(), Rehearsal):
+            rehearsal.note(self.name, views, lambda view: self._belief_question(view, 0).prompt())
+            return views.beliefs()
+        questions = list(map(self._belief_question, views, views.keys.tolist()))
+        return np.array(self._gather(views, questions))
+
+    def _belief_question(self, view: View, key: int) -> BeliefQuestion:
+        situation = self._prompter.situation(view, to_move=False)
+        return BeliefQuestion(game=view.game, situation=situation, key=key)
+
+    def _move_questions(self, views: Views) -> list[MoveQuestion]:
+        keys = zip(views.keys.tolist(), self.random_keys(views).tolist(), strict=True)
+        return [self._move_question(view, *each) for view, each in zip(views, keys, strict=True)]
+
+    def _move_question(
+        self,
+        view: View,
+        key: int,
+        dice: int,
+        talk: Sequence[Utterance] = (),
+        may_speak: bool = False,
+    ) -> MoveQuestion:
+        legal = tuple(legal_names(view))
+        return MoveQuestion(
+            game=view.game,
+            situation=self._prompter.situation(view, talk) if len(legal) > 1 else "",
+            key=key,
+            legal=legal,
+            at_random=legal[below(dice, len(legal))],
+            may_speak=may_speak,
+        )
+
+    def _start(self, question: Question[Answer]) -> Future[Answer]:
+        if question in self._kept:
+            return self._kept.pop(question)
+        if isinstance(question, MoveQuestion) and len(question.legal) == 1:
+            self._count(decisions=1, forced=1)
+            forced: Future[Any] = Future()
+            forced.set_result(Decision(question.legal[0]))
+            return forced
+        calls = calls_in_force()
+        return calls.start(self.model, functools.partial(self._ask, calls, question))
+
+    def _gather(self, views: Views, questions: Sequence[Question[Answer]]) -> list[Answer]:
+        futures = list(map(self._start, questions))
+        failures = {}
+        try:
+            for index, future in enumerate(futures):
+                if isinstance(error := future.exception(), CallFailed):
+                    failures[index] = error
+                elif error:
+                    raise error
+        finally:
+            for future in futures:
+                future.cancel()
+        if failures:
+            answered = zip(questions, futures, strict=True)
+            self._kept = {question: each for question, each in answered if not each.exception()}
+            raise Unanswered(views.rows[list(failures)], next(iter(failures.values())))
+        return [future.result() for future in futures]
+
+    def _ask(self, calls: Calls, question: Question[Answer]) -> Answer:
+        asked, retried, fell_back = question.COUNTED_AS
         for attempt in range(1 + self.retries):
-            self.counts.retries += attempt > 0
-            answer = self.reply(asked)
-            if not isinstance(answer, str):
-                raise TypeError(f"{self.name} must return text, not {shown(answer)}")
+            completion = calls.reply(self.model, question, self._count)
+            self._count(**{retried if attempt else asked: 1})
             try:
-                name = read_action(answer, view.game.actions, legal)
+                if completion.cut_off:
+                    raise ValueError(_CUT_OFF)
+                answer = question.read(completion.text)
             except ValueError as problem:
-                asked = f"{first}\n\nYour last reply could not be used: {problem}. {_REQUEST}"
+                question = question.again(str(problem))
             else:
-                return view.game.actions.number(name, view.seat)
-        return self._fall_back(view, answer, key)
+                if isinstance(answer, Decision) and completion.reasoning:
+                    reasoning = f"{completion.reasoning}\n{answer.reasoning}".strip()
+                    return dataclasses.replace(answer, reasoning=reasoning)
+                return answer
+        if isinstance(question, MoveQuestion) and not self.counts.fallbacks:
+            message = f"{self.name} gave a reply that could not be used, and plays at random"
+            warnings.warn(f"{message}; such fallbacks are counted", stacklevel=1)
+        self._count(**{fell_back: 1})
+        return question.fallback(completion.text)
 
-    def _fall_back(self, view: View, answer: str, key: int) -> int:
-        if not self.counts.fallbacks:
-            message = f"{self.name} named no legal action in {shown(answer)}, and plays at random"
-            warnings.warn(f"{message}; such fallbacks are counted", stacklevel=3)
-        self.counts.fallbacks += 1
-        legal = view.legal_actions()
-        return legal[below(key, len(legal))]
+    def _count(self, **amounts: int) -> None:
+        self.counts.add(self.name, **amounts)
 
 
 @dataclass(frozen=True)
@@ -105,55 +197,36 @@ class TextPlayer:
     reply: Reply
     retries: int = 1
     history_lines: int | None = None
+    brief: bool = True
+    beliefs: bool = False
 
-    def __call__(self, prompt: str) -> str:
+    def __call__(self, prompt: str) -> Any:
         return self.reply(prompt)
 
     def as_policy(self, game: Game, seed: int | None) -> TextAgent:
         return TextAgent(game, seed, reply=self)
 
 
-def text_agent(reply: Reply, retries: int = 1, history_lines: int | None = None) -> TextPlayer:
+def text_agent(
+    reply: Reply,
+    retries: int = 1,
+    history_lines: int | None = None,
+    *,
+    brief: bool = True,
+    beliefs: bool = False,
+) -> TextPlayer:
     """A decorator, after which `module:function` is a policy's name."""
-    return TextPlayer(reply, retries, history_lines)
+    return TextPlayer(reply, retries, history_lines, brief, beliefs)
 
 
-def prompt_for(view: View, history_lines: int | None = None) -> str:
+def endpoint_agent(spec: str, game: Game, seed: int | None) -> TextAgent:
+    """The policy `openai:` and then `spec`."""
+    model = endpoint(spec)
+    chosen = model.settings.model_dump(include={"retries", "history_lines", "brief", "beliefs"})
+    return TextAgent(game, seed, reply=model, **chosen)
+
+
+def prompt_for(view: View, history_lines: int | None = None, *, brief: bool = True) -> str:
     """The rules, what the seat has seen, the table, and its legal actions."""
-    game, guide, scene = view.game, guide_of(view.game), seat_scene(view)
-    opening, *history = view.text().splitlines()
-    if history_lines is not None and len(history) > history_lines:
-        history = ["(Earlier events are left out.)", *history[-history_lines:]]
-    sections = {"Rules": guide.rules(game.options)}
-    for heading, items in guide.reference(game.options).items():
-        sections[heading] = [f"{item}: {item.note}" for item in items]
-    sections["What you have seen"] = history
-    piles = [f"{pile.label}: {pile.count}. {pile.note}" for pile in scene.piles]
-    sections["The table"] = [scene.phase, *piles, *map(_described, scene.places)]
-    sections["Your decision"] = [opening, scene.goal, scene.prompt]
-    sections["Legal actions"] = [
-        f"{' | '.join(choice.names())}  ({choice.item.note or choice.item.label})"
-        for choice in choices(view)
-    ]
-    blocks = ("\n".join([f"# {heading}", *lines]) for heading, lines in sections.items())
-    return "\n\n".join([f"You are playing the board game {game.name.title()}.", *blocks, _REQUEST])
-
-
-def _described(place: Place) -> str:
-    facts = [
-        place.title,
-        place.status,
-        "{} of {} points".format(*place.meter) if place.meter else "",
-    ]
-    for what, items in (("cards", place.cards), ("in front", place.tokens), ("hand", place.hand)):
-        facts.append(f"{what}: {in_words(items)}" if items else "")
-    return f"{place.name}: {'; '.join(filter(None, facts))}"
-
-
-@atexit.register
-def _report_totals() -> None:
-    """A score that is partly a random player's must not pass unnoticed."""
-    for name, each in _TOTALS.items():
-        total = Counts(*map(sum, zip(*(vars(counts).values() for counts in each), strict=True)))
-        if total.decisions:
-            print(f"crywolf: the text agent {name} made {total}", file=sys.stderr)
+    situation = Prompter(history_lines, brief).situation(view)
+    return MoveQuestion(game=view.game, situation=situation, key=0, legal=(), at_random="").prompt()

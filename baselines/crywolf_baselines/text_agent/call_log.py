@@ -1,0 +1,103 @@
+"""Every call to a model, on disk as soon as it returns, so that none is paid for twice."""
+
+import dataclasses
+import hashlib
+import json
+import re
+import threading
+import warnings
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from crywolf_baselines.text_agent.models import Completion, Exchange, Model
+from crywolf_baselines.text_agent.questions import Question
+from crywolf_core.inputs.documents import Document
+
+
+class Call(Document):
+    """One line of a log. It has a reply, or else the `error` that came in its place."""
+
+    KIND = "call log"
+    format: str = "crywolf-call"
+    version: int = 1
+    key: str
+    model: str
+    time: str
+    game: str
+    attempt: int
+    prompt: str
+    error: str = ""
+    text: str = ""
+    cut_off: bool = False
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cached_tokens: int = 0
+    reasoning: str = ""
+
+    def completion(self) -> Completion:
+        return Completion(*(getattr(self, each.name) for each in dataclasses.fields(Completion)))
+
+
+class CallLog:
+    """A file of JSON lines, which is only ever added to. Threads may share it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.Lock()
+        self._replies: dict[str, Completion] = {}
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Opened for writing too, so that a log that cannot be kept is known before any call.
+        with path.open("a+b") as file:
+            file.seek(0)
+            line = b"\n"
+            for number, line in enumerate(file, 1):
+                self._read(line, f"{path}, line {number}")
+            if not line.endswith(b"\n"):
+                file.write(b"\n")
+
+    def find(self, model: Model, question: Question[Any]) -> Completion | None:
+        return self._replies.get(_key(model, question))
+
+    def add(self, model: Model, question: Question[Any], outcome: Exchange | Exception) -> None:
+        fields = {
+            "key": _key(model, question),
+            "model": model.name,
+            "time": datetime.now(UTC).isoformat(timespec="seconds"),
+            "game": question.game.name,
+            "attempt": question.attempt,
+        }
+        if isinstance(outcome, Exchange):
+            fields |= {"prompt": outcome.prompt, **dataclasses.asdict(outcome.completion)}
+        else:
+            fields |= {"prompt": question.prompt(), "error": str(outcome)}
+        # Half of a character, which a token limit can leave, is no valid text.
+        valid = json.dumps(fields, ensure_ascii=False).encode(errors="replace")
+        call = Call.model_validate(json.loads(valid))
+        with self._lock, self.path.open("ab") as file:
+            file.write(f"{json.dumps(call.model_dump())}\n".encode())
+            self._keep(call)
+
+    def _read(self, line: bytes, source: str) -> None:
+        if not line.strip():
+            return
+        try:
+            fields = json.loads(line)
+        except (ValueError, RecursionError):
+            warnings.warn(f"{source} is cut short or damaged, and is left out", stacklevel=1)
+        else:
+            self._keep(Call.parse(fields, source))
+
+    def _keep(self, call: Call) -> None:
+        if not call.error:
+            self._replies[call.key] = call.completion()
+
+
+def log_path(folder: Path, model: Model) -> Path:
+    name = model.name.partition(",")[0] if model.is_remote else model.identity
+    return folder / f"{re.sub(r'[^A-Za-z0-9.-]+', '_', name).strip('_.')[:100]}.jsonl"
+
+
+def _key(model: Model, question: Question[Any]) -> str:
+    parts = [model.identity, question.key, question.attempt, question.prompt()]
+    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).hexdigest()
