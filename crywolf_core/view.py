@@ -23,6 +23,12 @@ if TYPE_CHECKING:
     from crywolf_core.state import State
 
 
+class PosteriorReads:
+    """Counts the times that the exact posterior is given out, to tell which policies use it."""
+
+    count = 0
+
+
 class View:
     """One seat's knowledge at one moment. It holds a copy of that, and nothing else of the game."""
 
@@ -72,6 +78,7 @@ class View:
     @locked
     def beliefs(self) -> Floats:
         """The posterior under the rules alone, one row a seat in absolute order."""
+        PosteriorReads.count += 1
         beliefs: Floats = self._store.beliefs(FIRST_ROW, self._seats)[0]
         return beliefs
 
@@ -106,6 +113,7 @@ class View:
         return Views(self._store, FIRST_ROW, self._seats, *arrays, np.array([key]))
 
     def _sample_into(self, store: Store, seeds: Ints, seen: list[Event]) -> None:
+        PosteriorReads.count += 1
         self.game.engine.sample_games(self._store.memory[0], self.seat, seeds, store.memory)
         if store.keeps_logs:
             for row in range(len(seeds)):
@@ -156,6 +164,7 @@ class Views:
     @locked
     def beliefs(self) -> Floats:
         """`View.beliefs` of each."""
+        PosteriorReads.count += 1
         return self._store.beliefs(self._rows, self._seats)
 
     @locked
@@ -197,6 +206,7 @@ class Views:
     @locked
     def observations_in(self, layout: Layout) -> Bytes:
         """The observations as the same game would give them with other `observe_*` options."""
+        PosteriorReads.count += "beliefs" in layout.parts
         if layout.parts == self.game.layout.parts:
             return self.observations
         if not _same_base(layout, self.game.layout, len(self.game.belief_names)):

@@ -12,7 +12,13 @@ from crywolf_core.game import Game
 from crywolf_core.inputs.checks import integer_vector, list_of, shown, suggestion
 from crywolf_core.jit.records import Bytes, Ints, Record
 from crywolf_core.policy import Policy
-from crywolf_core.view import Views, checked_masks, checked_observations, observer_first
+from crywolf_core.view import (
+    PosteriorReads,
+    Views,
+    checked_masks,
+    checked_observations,
+    observer_first,
+)
 
 
 class ScriptedBot(Policy):
@@ -51,6 +57,7 @@ class ScriptedBot(Policy):
         bot, keys = self._kernel(), integer_vector("keys", self.random_keys(views), len(views))
         arrays = checked_observations(views), checked_masks(views), keys
         beliefs = observer_first(views.beliefs(), views.seats) if bot.reads_beliefs else None
+        PosteriorReads.count += self.reads_posterior  # so does a policy that asks this bot
         return bot.choose(*arrays, views.game.num_seats, beliefs)
 
     def as_kernel(self) -> BotKernel | None:

@@ -24,7 +24,8 @@ from crywolf_baselines.arena.referee import (
     usable_workers,
 )
 from crywolf_baselines.arena.workers import Progress, run_groups
-from crywolf_baselines.benchmark.markdown import markdown_table
+from crywolf_baselines.benchmark.leaderboard import cell
+from crywolf_baselines.benchmark.markdown import as_code, markdown_table
 from crywolf_baselines.benchmark.results import Standing
 from crywolf_baselines.benchmark.strength import standing
 from crywolf_core import Game
@@ -55,9 +56,9 @@ class Tournament(Document):
 
     def text(self) -> str:
         names = list(self.ratings)
-        ranks = [[name, rating.text("+.0f")] for name, rating in self.ratings.items()]
+        ranks = [[as_code(name), rating.text("+.0f")] for name, rating in self.ratings.items()]
         scores = [
-            [name, *(_margin(self.cross_play[name][against].score) for against in names)]
+            [as_code(name), *(cell(self.cross_play[name][each].score, ".3f") for each in names)]
             for name in names
         ]
         held = (
@@ -69,7 +70,7 @@ class Tournament(Document):
                 markdown_table(["policy", "rating"], ranks),
                 f"The score of each row in {held} at a table of each column, on {self.games:,} "
                 "deals, with 95% intervals. A column's par is on the diagonal:",
-                markdown_table(["policy", *names], scores),
+                markdown_table(["policy", *map(as_code, names)], scores),
             ]
         )
 
@@ -137,7 +138,3 @@ def _mixed_tables(deals: Deals, policies: Sequence[PolicySource]) -> Floats:
     referee.seating[:] = rng.integers(len(policies), size=referee.seating.shape)
     referee.play()
     return pairwise_wins(referee.seating, referee.batch.wins(), len(policies))
-
-
-def _margin(score: Estimate) -> str:
-    return f"{score.value:.3f} ± {(score.high - score.low) / 2:.3f}"

@@ -1,13 +1,21 @@
 """`crywolf benchmark`."""
 
+import functools
+import shutil
 import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from crywolf.arguments import Seed
 from crywolf.measuring import Workers, running
+from crywolf_core import Game
+from crywolf_core.inputs.files import unused_path, write_atomically
+from crywolf_core.registry import PolicySource, policy_name
+
+if TYPE_CHECKING:
+    from crywolf_baselines.benchmark import Result, Suite
 
 SUFFIXES = (".json", ".html")
 
@@ -20,56 +28,132 @@ def benchmark(
         ),
     ],
     game: Annotated[str | None, typer.Option(help="Play only this game's tables.")] = None,
-    suite: Annotated[str, typer.Option(help="A suite's name or file.")] = "standard-v1",
+    track: Annotated[
+        str | None, typer.Option(help="Play only the tables of one game and size, named GAME-N.")
+    ] = None,
+    suite: Annotated[
+        str | None,
+        typer.Option(help="A suite's name or file: that of the saved results, or standard-v2."),
+    ] = None,
     scale: Annotated[float, typer.Option(help="Multiplies the numbers of deals.")] = 1.0,
     strength_only: Annotated[
         bool, typer.Option("--strength-only", help="Leave out deduction and bluffing.")
     ] = False,
+    exploit: Annotated[
+        bool, typer.Option("--exploit", help="Also train best responses to each policy.")
+    ] = False,
+    exploit_steps: Annotated[
+        int, typer.Option(min=1, help="Each response's budget, in decisions.")
+    ] = 1_000_000,
+    resume: Annotated[
+        bool | None,
+        typer.Option(
+            help="Keep, or drop, the games of an unfinished run. "
+            "By default they are kept if the policies still play as they did."
+        ),
+    ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("results"),
     seed: Seed = 0,
     workers: Workers = None,
 ) -> None:
     """Run the benchmark: write JSON and an HTML report, and print a leaderboard."""
-    from crywolf_baselines.arena.referee import file_stem
-    from crywolf_baselines.benchmark import Result, Suite, leaderboard, report, run_benchmark
+    from crywolf_baselines.benchmark import Result, leaderboard, run_benchmark
+    from crywolf_baselines.benchmark.journal import digest_of
     from crywolf_baselines.benchmark.results import conditions, shared_conditions
-    from crywolf_baselines.benchmark.running import only_game
-    from crywolf_core.inputs.files import unused_path, write_atomically
+    from crywolf_baselines.benchmark.running import ChangedPolicyError, playable_part
+    from crywolf_core.inputs.checks import folded
+    from crywolf_core.inputs.extras import require
 
     saved = [Result.load(name) for name in policies if name.lower().endswith(".json")]
     to_run = [name for name in policies if not name.lower().endswith(".json")]
-    chosen = Suite.find(suite)
-    wanted = conditions(chosen.name, chosen.digest(), seed, scale)
-    if saved and (found := shared_conditions(saved)) != wanted and to_run:
-        raise ValueError(f"the saved results have {found}, but this run would have {wanted}")
+    found = shared_conditions(saved) if saved else None
+    chosen = _suite(suite, saved) if to_run or suite else None
     out.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=out).close()  # better to learn now that nothing can be written
+    if chosen is None or not to_run:
+        _write(saved, [], out)
+        print(leaderboard(saved))
+        return
+    if exploit:
+        require("torch", "train")
 
-    fresh = []
-    if to_run:
-        with running("Playing") as progress:
-            if game is None and (found_game := only_game(to_run, chosen)):
-                game, reason = found_game
-                typer.echo(f"Playing {game} alone: {reason}", err=True)
+    with running("Playing") as progress:
+        track = folded(track) if track else saved[0].track if saved else None
+        if track is None:
+            game, track, reason = playable_part(to_run, chosen, game)
+            if reason:
+                typer.echo(f"Playing {track or game} alone: {reason}", err=True)
+        wanted = conditions(chosen.name, chosen.digest(), seed, scale, track)
+        if saved and found != wanted:
+            raise ValueError(f"the saved results have {found}, but this run would have {wanted}")
+        journal = out / f".unfinished-{digest_of(wanted, to_run, game)}"
+        if journal.exists() and resume is False:
+            shutil.rmtree(journal)
+        elif journal.exists():
+            typer.echo(f"Resuming the unfinished run in {journal}", err=True)
+        try:
             fresh = run_benchmark(
                 to_run,
                 chosen,
                 game=game,
+                track=track,
                 scale=scale,
                 seed=seed,
                 strength_only=strength_only,
+                respond=functools.partial(_respond, journal, out) if exploit else None,
+                exploit_steps=exploit_steps,
+                journal=journal,
+                trust_journal=bool(resume),
                 workers=workers,
                 progress=progress,
             )
-    results = [*saved, *fresh]
+        except ChangedPolicyError as error:
+            raise ValueError(
+                f"{error}; --no-resume starts afresh, and --resume keeps its games all the same"
+            ) from None
+    _write(saved, fresh, out)
+    shutil.rmtree(journal)
+    print(leaderboard([*saved, *fresh]))
+
+
+def _suite(given: str | None, saved: list["Result"]) -> "Suite":
+    from crywolf_baselines.benchmark.suite import STANDARD, Suite
+
+    if given or not saved:
+        return Suite.find(given or STANDARD)
+    if saved[0].suite not in Suite.shipped():
+        raise ValueError(
+            f"the saved results are of the suite {saved[0].suite!r}; give its file with --suite"
+        )
+    return Suite.find(saved[0].suite)
+
+
+def _respond(
+    journal: Path, out: Path, policy: PolicySource, game: Game, seats: str, steps: int, seed: int
+) -> Path:
+    """It trains inside the journal, where a later run finds it and goes on."""
+    from crywolf_baselines.arena.referee import file_stem
+    from crywolf_baselines.benchmark.journal import digest_of
+    from crywolf_training.best_response import train_response
+
+    name = policy_name(policy)
+    typer.echo(f"Training a response to {name} in {game.name}, seats: {seats}", err=True)
+    run = train_response(policy, game, seats, steps, seed, journal / digest_of(name, seed, steps))
+    kept = unused_path(out / "responses", f"{file_stem(name)}-{game.name}-{seats}")
+    return shutil.copytree(run, kept)
+
+
+def _write(saved: list["Result"], fresh: list["Result"], out: Path) -> None:
+    from crywolf_baselines.arena.referee import file_stem
+    from crywolf_baselines.benchmark import report
+
     written = []
     for result in fresh:
         written.append(unused_path(out, file_stem(result.policy), SUFFIXES).with_suffix(".json"))
         result.save(written[-1])
-    if len(results) == len(written) == 1:
+    if len(fresh) == 1 and not saved:
         written.append(written[0].with_suffix(".html"))
     else:
         written.append(unused_path(out, "report", SUFFIXES).with_suffix(".html"))
-    write_atomically(written[-1], report(results))
-    print(leaderboard(results))
-    typer.echo(f"\nWrote {', '.join(map(str, written))}", err=True)
+    write_atomically(written[-1], report([*saved, *fresh]))
+    typer.echo(f"Wrote {', '.join(map(str, written))}\n", err=True)

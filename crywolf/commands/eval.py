@@ -43,6 +43,7 @@ def eval(
 ) -> None:
     """Score a policy against another, beside par on the same deals."""
     from crywolf_baselines.arena import evaluate
+    from crywolf_baselines.benchmark.leaderboard import counts_text
 
     chosen = chosen_game(game, players, option)
     with running("Playing") as progress:
@@ -70,3 +71,6 @@ def eval(
     print("score   {:.3f}  (95%: {:.3f} to {:.3f})".format(result.score, *result.score_ci95))
     print(f"par     {result.par:.3f}")
     print("gain   {:+.3f}  (95%: {:+.3f} to {:+.3f})".format(result.gain, *result.gain_ci95))
+    for name, counts in (policy, result.counts), (result.against, result.against_counts):
+        if counts:
+            print(f"{name}: {counts_text(counts)}")

@@ -138,7 +138,7 @@ def test_the_command_plays_the_one_game_that_a_policy_can(crywolf):
         ({"scale": float("nan")}, "scale must be"),
         ({"scale": 0}, "scale must be"),
         ({"game": "chess"}, "choose from wolf, salem"),
-        ({"suite": "standard"}, "did you mean 'standard-v1'"),
+        ({"suite": "standard"}, "did you mean 'standard-v"),
     ],
 )
 def test_bad_arguments_are_refused(arguments, message):
@@ -149,7 +149,7 @@ def test_bad_arguments_are_refused(arguments, message):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("version: 1", "version: 2", "newer than 1"),
+        ("version: 1", "version: 3", "newer than 2"),
         ("format: crywolf-suite", "format: other", "no suite"),
         ("deals: 60", "deals: 0", "tables.0.deals"),
         ("deals: 60", "deals: true", "tables.0.deals"),
@@ -173,6 +173,6 @@ def test_results_are_read_as_they_were_written(results, tmp_path):
 
 def test_a_stored_result_opens_and_a_newer_one_is_refused(tmp_path):
     assert "Wolf headline" in report([Result.load(RESULT)])
-    (tmp_path / "new.json").write_text(json.dumps({**json.loads(RESULT.read_text()), "version": 2}))
-    with pytest.raises(ValueError, match="newer than 1"):
+    (tmp_path / "new.json").write_text(json.dumps({**json.loads(RESULT.read_text()), "version": 3}))
+    with pytest.raises(ValueError, match="newer than 2"):
         Result.load(tmp_path / "new.json")

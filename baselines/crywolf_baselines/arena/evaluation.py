@@ -6,12 +6,13 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from crywolf_baselines.arena.intervals import mean_difference, mean_share
 from crywolf_baselines.arena.referee import (
+    Conduct,
     Deals,
     Recorder,
     Referee,
@@ -50,10 +51,21 @@ class Evaluation:
     gain: float
     gain_ci95: tuple[float, float]
     converts: str = STAY
+    read_posterior: bool = False
+    #: What the policy and its opponent counted of their own, such as a language model's retries.
+    counts: dict[str, float] = dataclasses.field(default_factory=dict, hash=False)
+    against_counts: dict[str, float] = dataclasses.field(default_factory=dict, hash=False)
 
     def as_dict(self) -> dict[str, Any]:
         fields = dataclasses.asdict(self).items()
         return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}
+
+
+class Playing(NamedTuple):
+    """How one policy fared on some deals."""
+
+    scores: Floats  # `[role, deal]`
+    conduct: Conduct
 
 
 def evaluate(
@@ -94,11 +106,12 @@ def evaluate(
         Path(save_replays).mkdir(parents=True, exist_ok=True)
     roles = roles_in(game, seats)
     jobs = [
-        functools.partial(play_roles, each, [policy], against, roles, converts, saver)
+        functools.partial(_play_beside_par, each, policy, against, roles, converts, saver)
         for each in chunks
     ]
     results = run_jobs(jobs, usable_workers(workers, [policy, against]), progress)
-    scores, par = np.concatenate(results, axis=2).mean(axis=1)
+    scores, par = np.concatenate([scores for scores, _, _ in results], axis=2).mean(axis=1)
+    conduct = Conduct.total(own for _, own, _ in results)
     score, gain = mean_share(scores), mean_difference(scores - par)
     return Evaluation(
         policy=policy_name(policy),
@@ -115,6 +128,9 @@ def evaluate(
         gain=gain.value,
         gain_ci95=(gain.low, gain.high),
         converts=converts,
+        read_posterior=conduct.read_posterior,
+        counts=conduct.counts,
+        against_counts=Conduct.total(theirs for _, _, theirs in results).counts,
     )
 
 
@@ -167,30 +183,69 @@ def seated(
     return referee
 
 
+def play_par(deals: Deals, against: PolicySource, roles: Sequence[str]) -> Playing:
+    """The scores of `roles` with `against` in every seat."""
+    referee = Referee(deals, [against])
+    referee.play()
+    return Playing(np.array([scores_of(referee, role) for role in roles]), referee.conduct(0))
+
+
+def play_as(
+    deals: Deals,
+    policy: PolicySource,
+    against: PolicySource,
+    roles: Sequence[str],
+    converts: str,
+    player: Callable[[Referee, str], None] = lambda referee, _role: referee.play(),
+) -> Playing:
+    """Play the deals once for each role. `player` plays a referee that is seated for a role."""
+    scores, conducts = [], []
+    for role in roles:
+        referee = seated(deals, policy, against, role, converts)
+        player(referee, role)
+        scores.append(scores_of(referee, role))
+        conducts.append(referee.conduct(SUBJECT))
+    return Playing(np.array(scores), Conduct.total(conducts))
+
+
 def play_roles(
     deals: Deals,
     policies: Sequence[PolicySource],
     against: PolicySource,
     roles: Sequence[str],
     converts: str,
-    saver: Callable[[Referee, str], None] | None = None,
 ) -> Floats:
     """Scores as `[policy, role, deal]`, with par after the last policy."""
-    par = Referee(deals, [against])
-    par.play()
-    scores = np.empty((len(policies) + 1, len(roles), len(deals.numbers)))
-    scores[:] = [scores_of(par, role) for role in roles]
-    for index, policy in enumerate(policies):
-        if policy == against and not saver:
-            continue  # its games would be par's
-        for place, role in enumerate(roles):
-            referee = seated(deals, policy, against, role, converts)
-            if saver:
-                saver(referee, role)
-            else:
-                referee.play()
-            scores[index, place] = scores_of(referee, role)
-    return scores
+    par = play_par(deals, against, roles)
+    playings = [
+        par if policy == against else play_as(deals, policy, against, roles, converts)
+        for policy in policies
+    ]
+    return np.array([playing.scores for playing in (*playings, par)])
+
+
+def _play_beside_par(
+    deals: Deals,
+    policy: PolicySource,
+    against: PolicySource,
+    roles: Sequence[str],
+    converts: str,
+    saver: Callable[[Referee, str], None] | None,
+) -> tuple[Floats, Conduct, Conduct]:
+    """The scores of the policy and of par, then the conduct of the policy and of its opponent."""
+    own = par = play_par(deals, against, roles)
+    opposing = [par.conduct]
+
+    def play(referee: Referee, role: str) -> None:
+        if saver:
+            saver(referee, role)
+        else:
+            referee.play()
+        opposing.append(referee.conduct(OPPONENT))
+
+    if policy != against or saver:  # or else its games would be par's
+        own = play_as(deals, policy, against, roles, converts, play)
+    return np.array([own.scores, par.scores]), own.conduct, Conduct.total(opposing)
 
 
 def _play_and_save(folder: Path, count: int, referee: Referee, role: str) -> None:

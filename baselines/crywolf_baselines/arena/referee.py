@@ -1,25 +1,27 @@
 """Plays given deals to their end, with given policies in given seats."""
 
-import contextlib
+import dataclasses
 import hashlib
 import os
-import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
-import numpy as np
-
+from crywolf_baselines.arena.generators import seeded_globals
 from crywolf_baselines.neural.policy import NeuralPolicy
 from crywolf_baselines.random_bot import RandomBot
 from crywolf_baselines.scripted import ScriptedBot
-from crywolf_core import Game, Policy, State, load_policy
+from crywolf_core import Game, Policy, State, Views, load_policy
 from crywolf_core.engine.chance import Stream, mix
 from crywolf_core.inputs.checks import list_of
 from crywolf_core.jit.records import Ints
 from crywolf_core.lineup import Lineup, PolicyError, Watcher, one_line
 from crywolf_core.registry import PolicySource, policy_name
 from crywolf_core.seeds import checked_seed, game_seeds
+from crywolf_core.view import PosteriorReads
+
+Answer = TypeVar("Answer")
 
 # Work is cut into chunks of this many deals however many processes share it, and each chunk has
 # its own freshly loaded policies, so that one seed gives one result.
@@ -59,6 +61,45 @@ def usable_workers(workers: int | None, sources: Sequence[PolicySource]) -> int 
     return workers if all(isinstance(each, str | os.PathLike) for each in sources) else 1
 
 
+class Conduct(NamedTuple):
+    """What a policy did besides its moves. `counts` are its own, such as a model's retries."""
+
+    read_posterior: bool
+    counts: dict[str, float]
+
+    @classmethod
+    def total(cls, parts: Iterable["Conduct"]) -> "Conduct":
+        read_posterior, counts = False, dict[str, float]()
+        for part in parts:
+            read_posterior |= part.read_posterior
+            counts |= {name: counts.get(name, 0) + count for name, count in part.counts.items()}
+        return cls(read_posterior, counts)
+
+
+def counts_of(policy: Policy) -> dict[str, float]:
+    """The numbers in a policy's attribute `counts`, which is a dataclass or a mapping."""
+    counts = getattr(policy, "counts", None)
+    if dataclasses.is_dataclass(counts):
+        counts = vars(counts)
+    if not isinstance(counts, Mapping):
+        return {}
+    # A policy may have given that name to something else, such as its memory.
+    return {k: n for k, n in counts.items() if isinstance(k, str) and type(n) in (int, float)}
+
+
+class _NotingLineup(Lineup):
+    """Notes in `readers` each policy that opens the exact posterior while it answers."""
+
+    readers: frozenset[int] = frozenset()
+
+    def ask(self, number: int, rows: Ints, question: Callable[[Policy, Views], Answer]) -> Answer:
+        before = PosteriorReads.count
+        answer = super().ask(number, rows, question)
+        if PosteriorReads.count != before:
+            self.readers |= {number}
+        return answer
+
+
 class Referee:
     """One playing of some deals. Write into `seating` which policy holds each seat, then `play`."""
 
@@ -73,7 +114,8 @@ class Referee:
         keep_events = keep_events or any(policy.needs_events for policy in policies)
         self.batch = game.batch(len(deals.numbers), 0, autoreset=False, keep_events=keep_events)
         self.batch.reset(seeds=deals.seeds())
-        self.lineup = Lineup(
+        self._counts_before = [counts_of(policy) for policy in policies]
+        self.lineup = _NotingLineup(
             self.batch,
             policies,
             [policy_name(source) for source in sources],
@@ -88,6 +130,15 @@ class Referee:
         with seeded_globals(mix(self._seed, 0)):
             self.lineup.reset()
             self.lineup.play(watch=watch)
+
+    def conduct(self, number: int) -> Conduct:
+        """That of one of its policies, in these games."""
+        policy, before = self.lineup.policies[number], self._counts_before[number]
+        shown = self.deals.game.options.observe_beliefs
+        return Conduct(
+            bool(policy.reads_posterior or shown or number in self.lineup.readers),
+            {name: count - before.get(name, 0) for name, count in counts_of(policy).items()},
+        )
 
 
 class Recorder:
@@ -131,16 +182,3 @@ def distinct_names(sources: Sequence[PolicySource]) -> list[str]:
         if names.count(name) > 1:
             raise ValueError(f"the policy {name!r} is given twice")
     return names
-
-
-@contextlib.contextmanager
-def seeded_globals(seed: int) -> Iterator[None]:
-    """Make a policy that draws from `random` or `numpy.random` repeatable, and then undo that."""
-    before = random.getstate(), np.random.get_state()
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
-    try:
-        yield
-    finally:
-        random.setstate(before[0])
-        np.random.set_state(before[1])

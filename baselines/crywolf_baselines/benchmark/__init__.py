@@ -1,9 +1,19 @@
 """The benchmark: a suite of matches and studies, its results, and their report."""
 
+from crywolf_baselines.benchmark.anchoring import measure_anchors
 from crywolf_baselines.benchmark.leaderboard import leaderboard
+from crywolf_baselines.benchmark.pairing import paired_difference
 from crywolf_baselines.benchmark.report import report
 from crywolf_baselines.benchmark.results import Result
 from crywolf_baselines.benchmark.running import run_benchmark
 from crywolf_baselines.benchmark.suite import Suite
 
-__all__ = ["Result", "Suite", "leaderboard", "report", "run_benchmark"]
+__all__ = [
+    "Result",
+    "Suite",
+    "leaderboard",
+    "measure_anchors",
+    "paired_difference",
+    "report",
+    "run_benchmark",
+]

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from crywolf_baselines.arena.intervals import rate, ratio, ratio_difference
 from crywolf_baselines.benchmark.results import Figure, Section
-from crywolf_core import Batch, Game
+from crywolf_core import Batch, Game, Policy
 from crywolf_core.jit.records import Bools, Floats, Ints
-from crywolf_core.registry import part_for
+from crywolf_core.registry import PolicySource, part_for
 from crywolf_core.view import observer_first
 
 MEASURES = "crywolf.measures"  # an entry-point group
@@ -36,6 +36,14 @@ class Tallies:
         if name not in self.sums:
             self.sums[name] = np.zeros((self.deals, *np.shape(values)[1:]))
         self.sums[name][rows] += values
+
+    def add_at(
+        self, name: str, shape: tuple[int, ...], places: tuple[Ints, ...], values: Any
+    ) -> None:
+        """Add to some places in each deal's array of `shape`. The first index is distinct rows."""
+        if name not in self.sums:
+            self.sums[name] = np.zeros((self.deals, *shape))
+        self.sums[name][places] += values
 
     def __getitem__(self, name: str) -> Floats:
         return self.sums.get(name, np.zeros(self.deals))
@@ -160,6 +168,12 @@ class GameMeasures:
     roles: ClassVar[tuple[str, ...]] = ()
     episodes: ClassVar[int] = 1
     manners: ClassVar[int] = 1
+    #: In a game that has `impostors`, the side that has to find them.
+    side_facing_impostors: ClassVar[str | None] = None
+
+    def impostors(self, game: Game, seed: int | None, base: PolicySource) -> Policy:
+        """A policy for every seat: `base`, with those who hide playing as if they did not."""
+        raise NotImplementedError
 
     def tally_moves(self, moves: Moves, tallies: Tallies) -> None:
         """Count what the policy is about to play."""

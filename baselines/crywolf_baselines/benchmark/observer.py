@@ -14,23 +14,24 @@ from crywolf_core.jit.records import Bools, Floats, Ints
 RIDGE = 0.1
 
 
-def tally_play(measures: GameMeasures, moves: Moves, tallies: Tallies) -> None:
+def tally_play(measures: GameMeasures, moves: Moves, tallies: Tallies, every_seat: bool) -> None:
+    """Count some moves. Unless `every_seat` is watched, they are of one seat in each deal."""
     play = measures.public_play(moves)
     if play is None:
         return
     rows = moves.rows[play.counted]
     episode, role, manner = (each[play.counted] for each in (play.episode, play.role, play.manner))
     facts = np.column_stack([np.ones(len(rows)), _preference(moves, play.seat_facts)[play.counted]])
-    every = np.arange(len(rows))
-    seen = np.zeros((len(rows), measures.episodes, measures.manners, facts.shape[1]))
-    seen[every, episode, manner] = facts
-    tallies.add("public moves", rows, seen)
-    roles = np.zeros((len(rows), measures.episodes, len(measures.roles)))
-    roles[every, episode, role] = 1
-    tallies.add("moves by role", rows, roles)
+    episodes = measures.episodes
+    if every_seat:
+        episode = episode + episodes * moves.views.seats[play.counted]
+        episodes *= moves.game.num_players
+    shape = episodes, measures.manners, facts.shape[1]
+    tallies.add_at("public moves", shape, (rows, episode, manner), facts)
+    tallies.add_at("moves by role", (episodes, len(measures.roles)), (rows, episode, role), 1)
 
 
-def observe(measures: GameMeasures, tallies: Tallies) -> Observer | None:
+def observe(measures: GameMeasures, tallies: Tallies, own_table: bool) -> Observer | None:
     if not tallies.has_enough("moves by role"):
         return None
     by_role = tallies["moves by role"]
@@ -55,6 +56,7 @@ def observe(measures: GameMeasures, tallies: Tallies) -> Observer | None:
     return Observer(
         overall=_bounded(float(np.mean(values)), np.mean(errors, axis=0), len(verdicts)),
         by_role={name: _bounded(*area, len(verdicts)) for name, area in areas.items()},
+        own_table=own_table,
     )
 
 

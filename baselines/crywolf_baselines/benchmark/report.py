@@ -6,7 +6,14 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from crywolf_baselines.arena.intervals import Estimate
-from crywolf_baselines.benchmark.leaderboard import role_name, summary
+from crywolf_baselines.benchmark.leaderboard import (
+    DIVISIONS,
+    counts_text,
+    main_figures,
+    role_name,
+    setting_name,
+    spec_of,
+)
 from crywolf_baselines.benchmark.plots import calibration_plot, interval_plot, swatch
 from crywolf_baselines.benchmark.results import (
     GameResult,
@@ -54,7 +61,7 @@ def report(results: Sequence[Result]) -> str:
         _block("cards", (_card(game, entries) for game, entries in games.items())),
     ]
     for game, entries in games.items():
-        body += [f"<h2>{escape(game.title())}</h2>", *_strength(entries)]
+        body += [f"<h2>{escape(game.title())}</h2>", *_strength(entries), *_exploits(entries)]
         for table in dict.fromkeys(study.table for e in entries for study in e.part.studies):
             studies = [
                 _Entry(entry.colour, entry.policy, study)
@@ -78,26 +85,62 @@ def report(results: Sequence[Result]) -> str:
 
 def _card(game: str, entries: Sequence[_Entry[GameResult]]) -> str:
     best = max(entries, key=lambda entry: entry.part.headline.value)
-    gain = best.part.headline
+    score, spec = best.part.headline, spec_of(best.part)
     whose = f", led by {best.label()}" if len(entries) > 1 else " headline"
     return (
-        f'<div class="card">{escape(game.title())}{whose}<strong>{gain.value:{SIGNED}}</strong>'
-        f"<small>{gain.low:{SIGNED}} to {gain.high:{SIGNED}}, {gain.count:,} deals</small></div>"
+        f'<div class="card">{escape(game.title())}{whose}<strong>{score.value:{spec}}</strong>'
+        f"<small>{score.low:{spec}} to {score.high:{spec}}, {score.count:,} deals, "
+        f"{DIVISIONS[best.part.read_posterior]}</small></div>"
     )
 
 
-def _strength(entries: Sequence[_Entry[GameResult]]) -> list[str]:
-    columns = list(summary(entries[0].part))
-    ranking = [
-        [entry.label(), *(_number(summary(entry.part).get(name), SIGNED) for name in columns)]
-        for entry in sorted(entries, key=lambda entry: -entry.part.headline.value)
+def _rankings(entries: Sequence[_Entry[GameResult]]) -> list[str]:
+    columns = list(dict.fromkeys(name for entry in entries for name in main_figures(entry.part)))
+    return [
+        _table(
+            [division, *columns],
+            [
+                [
+                    e.label(),
+                    *(_number(main_figures(e.part).get(c), spec_of(e.part)) for c in columns),
+                ]
+                for e in sorted(entries, key=lambda entry: -entry.part.headline.value)
+                if e.part.read_posterior == aided
+            ],
+        )
+        for aided, division in DIVISIONS.items()
     ]
+
+
+def _strength(entries: Sequence[_Entry[GameResult]]) -> list[str]:
     held_out = {match.against for match in entries[0].part.matches if match.held_out}
 
-    def by_opponent(result: GameResult) -> dict[str, Estimate]:
-        gains = result.by_opponent.items()
-        return {f"{name} *" if name in held_out else name: gain for name, gain in gains}
+    def starred(by_opponent: Mapping[str, Estimate]) -> dict[str, Estimate]:
+        return {f"{name} *" if name in held_out else name: e for name, e in by_opponent.items()}
 
+    def by_setting(result: GameResult) -> dict[str, Estimate]:
+        return {
+            setting_name(name): points for name, points in result.points.items()
+        } | result.tracks
+
+    if entries[0].part.is_in_points:
+        meaning = (
+            "The headline is the mean of its parts, in points on which the suite's two anchors "
+            "score 0 and 100. A side that also meets impostors gets the lower of its two scores."
+        )
+        plots = [
+            _plot("Points by opponent", entries, lambda result: starred(result.against), 100),
+            _plot("Points by setting and by track", entries, by_setting, 100),
+        ]
+    else:
+        meaning = (
+            "The headline is the mean gain over all matches: of one seat, or of both sides in a "
+            "game that has sides."
+        )
+        plots = [
+            _plot("Gain by opponent", entries, lambda result: starred(result.by_opponent)),
+            _plot("Gain by table", entries, lambda result: result.by_table),
+        ]
     matches = [
         [
             *(entry.label(), escape(match.table), escape(match.against), escape(role_name(role))),
@@ -111,21 +154,31 @@ def _strength(entries: Sequence[_Entry[GameResult]]) -> list[str]:
     return [
         "<h3>Strength</h3>",
         _note(
-            "The headline is the mean gain over all matches: of one seat, or of both sides in a "
-            "game that has sides. Held-out opponents (*) are those that the trainer refuses."
+            f"{meaning} The worst is the score against the hardest opponent. Held-out opponents "
+            "(*) are those that the trainer refuses. An aided policy read the exact posterior."
         ),
-        _block("ranking", [_table(["policy", *columns], ranking)]),
-        _block(
-            "plots",
-            [
-                _plot("Gain by opponent", entries, by_opponent),
-                _plot("Gain by table", entries, lambda result: result.by_table),
-            ],
-        ),
+        _block("ranking", _rankings(entries)),
+        *(_note(f"{e.policy}: {counts_text(e.part.counts)}.") for e in entries if e.part.counts),
+        _block("plots", plots),
         "<details><summary>Every match</summary>",
         _table(["policy", "table", "against", "seats", "deals", "score", "par", "gain"], matches),
         "</details>",
     ]
+
+
+def _exploits(entries: Sequence[_Entry[GameResult]]) -> list[str]:
+    rows = [
+        [
+            *(entry.label(), escape(exploit.table), escape(role_name(exploit.seats))),
+            *(f"{exploit.steps:,}", _number(exploit.response.score)),
+            _number(exploit.response.gain, SIGNED),
+        ]
+        for entry in entries
+        for exploit in entry.part.exploits
+    ]
+    table = _table(["against", "table", "seats", "steps", "score", "gain"], rows)
+    note = "Each was trained against the policy alone. More steps could find a larger gain."
+    return ["<h3>Best responses</h3>", _note(note), table] if rows else []
 
 
 def _by_role(studies: Sequence[_Entry[StudyResult]]) -> list[str]:
@@ -171,6 +224,9 @@ def _bluffing(studies: Sequence[_Entry[StudyResult]]) -> list[str]:
 
     overall = [[e.label(), _number(e.part.observer.overall)] for e in studies if e.part.observer]
 
+    observers = (entry.part.observer for entry in studies)
+    where = "at a table of itself" if any(o and o.own_table for o in observers) else "in one seat"
+
     def areas(study: StudyResult) -> dict[str, Estimate]:
         if study.observer is None:
             return {}
@@ -187,9 +243,9 @@ def _bluffing(studies: Sequence[_Entry[StudyResult]]) -> list[str]:
         _table(["bluff", "policy", "rate", "occasions", "earns"], _without_repeats(bluffs)),
         _figures(studies, "bluffing"),
         _note(
-            "An observer, fitted on other deals, tries to tell the policy's role from its public "
-            "choices. The area under its ROC curve is 0.5 if they give nothing away, and 1 if "
-            "they give all."
+            f"An observer, fitted on other deals, watches the policy {where} and tries to tell "
+            "its role from its public choices. The area under its ROC curve is 0.5 if they give "
+            "nothing away, and 1 if they give all."
         ),
         _block(
             "plots",

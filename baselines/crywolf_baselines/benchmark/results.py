@@ -1,7 +1,9 @@
 """One policy's benchmark result, as its JSON file has it."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from crywolf_baselines.arena.intervals import Estimate
 from crywolf_core.inputs.documents import Document, Model
@@ -16,7 +18,10 @@ class Standing(Model):
 
 
 class Match(Model):
-    """One table and opponent. `crywolf eval` with its `seed` and `deals` plays the same games."""
+    """One table and opponent. `crywolf eval` with its `seed` and `deals` plays the same games.
+
+    `against` may also be "mixed" or "impostors".
+    """
 
     table: str
     options: dict[str, Any]
@@ -56,6 +61,7 @@ class Observer(Model):
 
     overall: Estimate
     by_role: dict[str, Estimate]
+    own_table: bool = False  # whether it watched a table of the policy, or its seat among others
 
 
 class StudyResult(Model):
@@ -71,37 +77,76 @@ class StudyResult(Model):
     observer: Observer | None
 
 
+class Exploit(Model):
+    """How a best response did in `seats` against the policy, after training for `steps`."""
+
+    table: str
+    seats: str
+    steps: int
+    seed: int
+    deals: int
+    response: Standing
+
+
+class Noise(Model):
+    """The headline's luck in each block of deals, from which two results can be paired."""
+
+    blocks: list[float]
+    least_variance: Annotated[float, Field(ge=0)]
+
+
 class GameResult(Model):
-    """Each estimate is a gain over par: the plain mean over the matches that it covers."""
+    """The fields with defaults are missing from results of version 1."""
 
     game_version: int
+    # In points if the suite has anchors, and otherwise gains over par.
     headline: Estimate
+    parts: dict[str, Estimate] = Field(default_factory=dict)
+    worst: Estimate | None = None
+    against: dict[str, Estimate] = Field(default_factory=dict)
+    tracks: dict[str, Estimate] = Field(default_factory=dict)
+    # By setting: a side, "impostors", "seat" or "mixed".
+    points: dict[str, Estimate] = Field(default_factory=dict)
+    win_rates: dict[str, Estimate] = Field(default_factory=dict)
+    # Gains over par, each the plain mean over the matches that it covers.
+    gain: Estimate | None = None
     by_group: dict[str, Estimate]  # "known" and "held out"
     by_opponent: dict[str, Estimate]
     by_table: dict[str, Estimate]
     by_role: dict[str, Estimate]
+
+    read_posterior: bool | None = None
+    counts: dict[str, int | float] = Field(default_factory=dict)  # as in `Conduct`
+    exploits: list[Exploit] = Field(default_factory=list)
     matches: list[Match]
     studies: list[StudyResult]
+    noise: Noise | None = None
+
+    @property
+    def is_in_points(self) -> bool:
+        return bool(self.parts)
 
 
 class Result(Document):
     KIND = "benchmark result"
     format: str = "crywolf-benchmark"
-    version: int = 1
+    version: int = 2
     policy: str
     crywolf_version: str
     suite: str
     suite_digest: str
     seed: int
     scale: float
+    track: str | None = None
     games: dict[str, GameResult]
 
     def conditions(self) -> str:
-        return conditions(self.suite, self.suite_digest, self.seed, self.scale)
+        return conditions(self.suite, self.suite_digest, self.seed, self.scale, self.track)
 
 
-def conditions(suite: str, digest: str, seed: int, scale: float) -> str:
-    return f"suite {suite} ({digest}), seed {seed}, scale {scale:g}"
+def conditions(suite: str, digest: str, seed: int, scale: float, track: str | None) -> str:
+    part = f", track {track}" if track else ""
+    return f"suite {suite} ({digest}){part}, seed {seed}, scale {scale:g}"
 
 
 def shared_conditions(results: Sequence[Result]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from crywolf_baselines.arena.evaluation import ONE, STAY, SUBJECT, held_seats, scores_of, seated
 from crywolf_baselines.arena.intervals import mean_difference, rate
-from crywolf_baselines.arena.referee import Deals, Referee
+from crywolf_baselines.arena.referee import Conduct, Deals, Referee
 from crywolf_baselines.benchmark import beliefs, observer
 from crywolf_baselines.benchmark.measures import PAR, Bluff, Moves, Tallies, measures_of
 from crywolf_baselines.benchmark.results import BluffFigures, StudyResult
@@ -20,35 +20,66 @@ from crywolf_core.registry import PolicySource, policy_name
 class Findings(NamedTuple):
     policy: Tallies
     par: Tallies
+    conduct: Conduct
 
 
-def study(deals: Deals, policy: PolicySource, against: PolicySource) -> Findings:
-    """Play a chunk of deals in each role, and again without each kind of bluff."""
+def study(
+    deals: Deals,
+    policy: PolicySource,
+    against: PolicySource,
+    converts: str = STAY,
+    observed: bool = True,
+) -> Findings:
+    """Play a chunk of deals in each role, and again without each kind of bluff.
+
+    If `observed`, the observer watches the policy's one seat among its opponents.
+    """
     game, measures = deals.game, measures_of(deals.game)
     every = np.arange(len(deals.numbers))
     tallies, par = Tallies(len(every)), Tallies(len(every))
+    conducts = []
     for role in (ONE, *game.sides):
-        referee = seated(deals, policy, against, role, STAY, keep_events=True)
-        referee.play(_Watcher(referee, role, tallies))
+        referee = seated(deals, policy, against, role, converts, keep_events=True)
+        referee.play(_Watcher(referee, role, tallies, observed))
+        conducts.append(referee.conduct(SUBJECT))
         measures.tally_games(referee.batch, held_seats(referee, role), tallies)
         for name, bluff in measures.bluffs.items():
             if bluff.role == role and tallies[f"{name} bluffs"].any():
-                honest = seated(deals, policy, against, role, STAY)
+                honest = seated(deals, policy, against, role, converts)
                 honest.play(functools.partial(_make_honest, honest, bluff))
+                conducts.append(honest.conduct(SUBJECT))
                 earned = scores_of(referee, role) - scores_of(honest, role)
                 tallies.add(f"{name} earned", every, earned)
         if any(each.reference == PAR for each in measures.comparisons.values()):
             referee = Referee(deals, [against], keep_events=True)
             referee.play()
             measures.tally_games(referee.batch, held_seats(referee, role), par)
-    return Findings(tallies, par)
+    return Findings(tallies, par, Conduct.total(conducts))
+
+
+def watch_own_table(deals: Deals, policy: PolicySource) -> Findings:
+    """Let the observer watch every seat of a table that the policy holds alone."""
+    measures, referee = measures_of(deals.game), Referee(deals, [policy])
+    tallies = Tallies(len(deals.numbers))
+
+    def watch(_number: int, rows: Ints, actions: Ints) -> None:
+        observer.tally_play(measures, Moves(referee.batch, rows, actions), tallies, every_seat=True)
+
+    referee.play(watch)
+    return Findings(tallies, Tallies(tallies.deals), referee.conduct(0))
 
 
 def conclude(
-    table: str, deals: Deals, against: PolicySource, chunks: Sequence[Findings]
+    table: str,
+    deals: Deals,
+    against: PolicySource,
+    chunks: Sequence[Findings],
+    own_table: Sequence[Findings] = (),
 ) -> StudyResult:
     measures = measures_of(deals.game)
-    tallies, par = (Tallies.joined(each) for each in zip(*chunks, strict=True))
+    tallies = Tallies.joined([chunk.policy for chunk in chunks])
+    par = Tallies.joined([chunk.par for chunk in chunks])
+    watched = Tallies.joined([chunk.policy for chunk in own_table]) if own_table else tallies
     comparisons = {"log_loss": beliefs.LOG_LOSS, **measures.comparisons}
     figures = {name: each.figure(tallies, par) for name, each in comparisons.items()}
     return StudyResult(
@@ -68,13 +99,13 @@ def conclude(
             for name, bluff in measures.bluffs.items()
             if tallies.has_enough(f"{name} occasions")
         },
-        observer=observer.observe(measures, tallies),
+        observer=observer.observe(measures, watched, bool(own_table)),
     )
 
 
 class _Watcher:
-    def __init__(self, referee: Referee, role: str, tallies: Tallies) -> None:
-        self.referee, self.role, self.tallies = referee, role, tallies
+    def __init__(self, referee: Referee, role: str, tallies: Tallies, observed: bool) -> None:
+        self.referee, self.role, self.tallies, self.observed = referee, role, tallies, observed
         self.measures = measures_of(referee.deals.game)
 
     def __call__(self, number: int, rows: Ints, actions: Ints) -> None:
@@ -89,7 +120,8 @@ class _Watcher:
                 tallies.add(f"{name} bluffs", rows, bluffed)
         # As a side, its role would show in how the rest of the table plays.
         if self.role == ONE:
-            observer.tally_play(self.measures, moves, tallies)
+            if self.observed:
+                observer.tally_play(self.measures, moves, tallies, every_seat=False)
             self._ask_beliefs(moves)
 
     def _ask_beliefs(self, moves: Moves) -> None:

@@ -13,6 +13,7 @@ from crywolf_core.view import absolute_order, checked_observations, observer_fir
 class Bayes(Heuristic):
     """Acts on the posterior under the rules, revised by behaviour, with tuned traits."""
 
+    reads_posterior = True
     style = Heuristic.style_with(
         finishing=(4.0, 2.0),
         mercy=1.1,

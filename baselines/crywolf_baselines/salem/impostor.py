@@ -19,6 +19,8 @@ class Impostor(Policy):
     sees who gets it, and `base` would know from a gavel that it did not choose that it is a witch.
     """
 
+    reads_posterior = True
+
     def __init__(self, game: Game, seed: int | None = 0, base: PolicySource = "bayes") -> None:
         super().__init__(game, seed)
         if game.name != Bayes.game_name:
@@ -27,6 +29,10 @@ class Impostor(Policy):
         self.witch = Bayes(game, seed)
         self.needs_events = self.base.needs_events
         self.held_out = self.base.held_out
+
+    @property
+    def counts(self) -> object:
+        return getattr(self.base, "counts", None)
 
     def act_batch(self, views: Views) -> Ints:
         self.check_views(views)

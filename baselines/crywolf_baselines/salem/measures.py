@@ -12,7 +12,10 @@ from crywolf_baselines.benchmark.measures import (
     PublicPlay,
     Tallies,
 )
+from crywolf_baselines.salem.impostor import Impostor
+from crywolf_core import Game, Policy
 from crywolf_core.jit.records import Bools
+from crywolf_core.registry import PolicySource
 from salem_env.actions import AIMED_NAMES, PLAIN, PLAIN_NAMES, Aimed
 from salem_env.cards import Card, Side, Statement
 from salem_env.knowledge.beliefs import Belief
@@ -105,6 +108,10 @@ class Measures(GameMeasures):
     }
     roles = tuple(side.label for side in Side)
     manners = len(MANNERS)
+    side_facing_impostors = Side.TOWN.label
+
+    def impostors(self, game: Game, seed: int | None, base: PolicySource) -> Policy:
+        return Impostor(game, seed, base)
 
     def tally_moves(self, moves: Moves, tallies: Tallies) -> None:
         accusing = np.isin(moves.kinds - PLAIN, RED_PLAYS) & ~_is_witch(moves)

@@ -12,6 +12,7 @@ class Bayes(ScriptedBot):
     """Acts on the exact posterior, and weighs declaring against the race and the score."""
 
     game_name = "wolf"
+    reads_posterior = True
     traits_type = BayesTraits
     style = ScriptedBot.style_with(
         second_target=1.2,
