@@ -1,0 +1,192 @@
+"""Makes a dataset shard by shard, so that a run that was stopped can go on."""
+
+import contextlib
+import functools
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import get_args
+
+import yaml
+
+from crywolf_baselines.arena.referee import CHUNK, check_policies, distinct_names, usable_workers
+from crywolf_baselines.arena.workers import Progress, run_jobs
+from crywolf_baselines.datasets.folder import MANIFEST, Dataset
+from crywolf_baselines.datasets.manifest import (
+    MAX_GAMES,
+    MAX_SHARD_GAMES,
+    MAX_SHARDS,
+    Layout,
+    Manifest,
+    Mixing,
+    Player,
+    files_digest,
+    split_games,
+)
+from crywolf_baselines.datasets.minari_copy import (
+    MAX_MINARI_GAMES,
+    MINARI_FOLDER,
+    require_minari,
+    write_minari,
+)
+from crywolf_baselines.datasets.shards import pq, write_shard
+from crywolf_core import Game
+from crywolf_core.adapters.opponents import Mix, weighted_policies
+from crywolf_core.inputs.checks import boolean, one_of, whole_number
+from crywolf_core.inputs.extras import require
+from crywolf_core.inputs.files import write_atomically
+from crywolf_core.registry import PolicySource
+
+_LOCK = ".lock"
+_DRAFTS = ".*.part"
+
+
+def make_dataset(
+    game: Game,
+    players: Mix,
+    games: int,
+    out: str | os.PathLike[str],
+    seed: int = 0,
+    *,
+    mix: str = "seats",
+    validation: float = 0.1,
+    test: float = 0.1,
+    posterior: bool = True,
+    text: bool = False,
+    prompts: bool = False,
+    minari: bool = False,
+    shard_games: int = CHUNK,
+    workers: int | None = 1,
+    progress: Progress | None = None,
+) -> Dataset:
+    """Play `games` games into the folder `out`, or finish the same dataset there.
+
+    `players` is a policy, a list of them or `{policy: weight}`. One is drawn for each of the
+    "seats", "sides" or "tables", as `mix` says. `validation` and `test` are shares of the games.
+    """
+    games = whole_number("games", games, 1, MAX_GAMES)
+    shard_games = whole_number("shard_games", shard_games, 1, MAX_SHARD_GAMES)
+    if games > MAX_SHARDS * shard_games:
+        raise ValueError(f"a dataset may have at most {MAX_SHARDS:,} shards; make them larger")
+    if boolean("minari", minari):
+        whole_number("games, for Minari,", games, 1, MAX_MINARI_GAMES)
+        require_minari()
+    mixes = [name for name in get_args(Mixing) if name != "sides" or game.sides]
+    sources, weights = zip(*weighted_policies(players), strict=True)
+    settings = {
+        "crywolf_version": version("crywolf"),
+        "game": game.name,
+        "env_version": game.version,
+        "options": game.options.as_dict(),
+        "mix": one_of("mix", mix, mixes),
+        "seed": whole_number("seed", seed, 0),
+        "games": games,
+        "shard_games": shard_games,
+        "splits": split_games(games, validation, test),
+        "posterior": boolean("posterior", posterior),
+        "text": boolean("text", text),
+        "prompts": boolean("prompts", prompts),
+        "layout": Layout.of(game),
+        "players": _described(sources, weights, game),
+    }
+    manifest, folder = Manifest.model_validate(settings), Path(out)
+    _is_finished(folder, manifest, minari)  # before the lock, which would touch the folder
+    with _locked(folder):
+        if not _is_finished(folder, manifest, minari):
+            _play(folder, manifest, game, sources, workers, progress)
+        dataset = Dataset(folder)
+        if minari:
+            write_minari(dataset)
+    return dataset
+
+
+def _described(
+    sources: Sequence[PolicySource], weights: Sequence[float], game: Game
+) -> list[Player]:
+    names, policies = distinct_names(sources), check_policies(sources, game)
+    players = [
+        Player(name=name, weight=weight, held_out=policy.held_out, sha256=files_digest(name))
+        for name, weight, policy in zip(names, weights, policies, strict=True)
+    ]
+    if held_out := ", ".join(player.name for player in players if player.held_out):
+        warnings.warn(
+            f"held out for evaluation: {held_out}. A model that learns from these games "
+            "cannot cite its scores against held-out players",
+            stacklevel=3,
+        )
+    return players
+
+
+def _is_finished(folder: Path, wanted: Manifest, minari: bool) -> bool:
+    """Refuses a folder that holds anything but this dataset with work left to do."""
+    if not (folder / MANIFEST).exists():
+        if folder.exists() and any(
+            p.name != _LOCK and not p.match(_DRAFTS) for p in folder.iterdir()
+        ):
+            raise ValueError(f"{folder} is not empty; choose another folder")
+        return False
+    stored = Manifest.load(folder / MANIFEST)
+    finished, changed = stored.rows is not None, stored.differences(wanted)
+    if finished and (changed or not minari or (folder / MINARI_FOLDER).exists()):
+        raise ValueError(f"{folder} holds a finished dataset; choose another folder")
+    if changed:
+        raise ValueError(
+            f"the dataset in {folder} was begun with another setting of {', '.join(changed)}; "
+            f"see its {MANIFEST}, or choose another folder"
+        )
+    return finished
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    filelock = require("filelock", "data")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = filelock.FileLock(folder / _LOCK).acquire(blocking=False)
+    except filelock.Timeout:
+        raise ValueError(f"another run is still writing to {folder}") from None
+    with held:
+        yield
+
+
+def _play(
+    folder: Path,
+    manifest: Manifest,
+    game: Game,
+    sources: Sequence[PolicySource],
+    workers: int | None,
+    progress: Progress | None,
+) -> None:
+    for draft in [*folder.glob(_DRAFTS), *folder.glob(f"*/{_DRAFTS}")]:
+        draft.unlink()
+    manifest.save(folder / MANIFEST)
+    shards = {split: manifest.shards(split) for split in manifest.splits}
+    jobs = [
+        functools.partial(
+            write_shard, folder / path, manifest, manifest.deals(game, games), sources
+        )
+        for files in shards.values()
+        for path, games in files.items()
+        if not (folder / path).exists()
+    ]
+    run_jobs(jobs, usable_workers(workers, sources), progress)
+    rows = {
+        split: sum(pq.read_metadata(folder / path).num_rows for path in files)
+        for split, files in shards.items()
+    }
+    write_atomically(folder / "README.md", _card(manifest))
+    manifest.model_copy(update={"rows": rows}).save(folder / MANIFEST)
+
+
+def _card(manifest: Manifest) -> str:
+    """The header tells Hugging Face's `datasets` which files make each split."""
+    files = [{"split": split, "path": f"{split}/*.parquet"} for split in manifest.splits]
+    header = yaml.safe_dump({"configs": [{"config_name": "default", "data_files": files}]})
+    return (
+        f"---\n{header}---\n\n{manifest.games:,} games of {manifest.game.title()}, made by "
+        f"`crywolf dataset`. A row is one decision, and `{MANIFEST}` has the settings.\n\n"
+        "Columns whose names begin with `label_` hold what the seat could not see. "
+        "They are not inputs.\n"
+    )

@@ -1,0 +1,103 @@
+"""Plays one shard's games, and keeps each decision as arrays."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crywolf_baselines.arena.referee import Deals, Referee
+from crywolf_baselines.datasets.chances import WithChances
+from crywolf_baselines.datasets.manifest import Manifest
+from crywolf_core.jit.records import Ints
+from crywolf_core.registry import PolicySource
+from crywolf_core.view import observer_first
+
+Columns = dict[str, NDArray[Any]]
+
+
+class Recording:
+    """The decisions of some games. `rows` gives them by game, then by seat, then in order."""
+
+    def __init__(self, manifest: Manifest, deals: Deals, sources: Sequence[PolicySource]) -> None:
+        self.deals, self._posterior = deals, manifest.posterior
+        referee = Referee(deals, sources)
+        self.batch, lineup = referee.batch, referee.lineup
+        self._players = [WithChances(policy) for policy in lineup.policies]
+        lineup.policies[:] = self._players
+        _seat(referee, manifest)
+        self._noted: dict[str, list[NDArray[Any]]] = defaultdict(list)
+        self._moves = np.zeros(len(self.batch), np.int32)
+        referee.play(self._note)
+        # One at a time, so that memory never holds everything twice.
+        self._played = {name: np.concatenate(self._noted.pop(name)) for name in list(self._noted)}
+        self._order = np.lexsort((self._played["seat"], self._played["row"]))
+        self._outcomes = self._work_out_outcomes()
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def game_starts(self) -> Ints:
+        """The first row of each game, and then the number of rows."""
+        return np.concatenate([[0], self._moves.cumsum()])
+
+    def rows(self, chosen: slice) -> Columns:
+        """Columns by name. `final_observation` has an entry only where `is_last` is true."""
+        columns = {name: each.take(self._order[chosen], 0) for name, each in self._played.items()}
+        columns |= {name: each[chosen] for name, each in self._outcomes.items()}
+        rows, seats, last = columns.pop("row"), columns["seat"], columns["is_last"]
+        columns["game"] = rows + self.deals.numbers.start
+        columns["final_observation"] = self.batch.views(rows[last], seats[last]).observations
+        for name in {"label_truth", "label_posterior"} & set(columns):
+            columns[name] = observer_first(columns[name], seats)
+        return columns
+
+    def _note(self, number: int, rows: Ints, actions: Ints) -> None:
+        batch, views = self.batch, self.batch.acting_views(rows)
+        decisions = {
+            "row": rows.copy(),
+            "seat": views.seats,
+            "step": views.decision_counts(),
+            "player": np.full(len(rows), number),
+            "observation": views.observations,
+            "action_mask": views.action_masks,
+            "action": actions.copy(),
+            "action_probability": self._players[number].chances,
+            "label_move": self._moves[rows],
+            "label_truth": batch.truth(rows),
+            "earned": batch.returns(rows)[np.arange(len(rows)), views.seats],
+        }
+        if self._posterior:
+            decisions["label_posterior"] = views.beliefs().astype(np.float32)
+        self._moves[rows] += 1
+        for name, values in decisions.items():
+            self._noted[name].append(values)
+
+    def _work_out_outcomes(self) -> Columns:
+        rows, seats, steps = (self._played[name][self._order] for name in ("row", "seat", "step"))
+        # What a seat earns before it first acts goes to its first row, so that rewards sum up.
+        earned = np.where(steps == 0, 0, self._played.pop("earned")[self._order])
+        last, returns = np.roll(steps == 0, -1), self.batch.returns()[rows, seats]
+        truncated = self.batch.store.column("board", "truncated")[rows] == 1
+        return {
+            "reward": np.where(last, returns, np.roll(earned, -1)) - earned,
+            "is_last": last,
+            "terminated": last & ~truncated,
+            "truncated": last & truncated,
+            "label_return": returns,
+            "label_win": self.batch.wins()[rows, seats],
+        }
+
+
+def _seat(referee: Referee, manifest: Manifest) -> None:
+    """Draw a player for each seat, each side or each table."""
+    deals, weights = referee.deals, np.array([player.weight for player in manifest.players])
+    count = {"seats": deals.game.num_players, "sides": len(deals.game.sides), "tables": 1}
+    drawn = np.random.default_rng([deals.seed, deals.numbers.start]).choice(
+        len(weights), (len(deals.numbers), count[manifest.mix]), p=weights / weights.sum()
+    )
+    if manifest.mix == "sides":
+        referee.lineup.takers[:] = drawn
+        drawn = np.take_along_axis(drawn, referee.batch.starting_sides(), axis=1)
+    referee.seating[:] = drawn

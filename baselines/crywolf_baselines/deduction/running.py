@@ -1,0 +1,145 @@
+"""Scores a model on frozen games, over all views and by group."""
+
+import functools
+import os
+from collections.abc import Sequence
+
+import numpy as np
+
+from crywolf_baselines.arena.referee import Deals, check_policies, usable_workers
+from crywolf_baselines.arena.workers import Progress, run_groups
+from crywolf_baselines.benchmark.measures import FEWEST_DEALS
+from crywolf_baselines.deduction.asking import Answers, ask
+from crywolf_baselines.deduction.frozen import FrozenGames, shipped_games
+from crywolf_baselines.deduction.results import Deduction, GameDeduction, Group
+from crywolf_baselines.deduction.scores import score_group
+from crywolf_core import Game, game_names
+from crywolf_core.inputs.checks import one_of, whole_number
+from crywolf_core.jit.records import Bools, Ints
+from crywolf_core.registry import PolicySource, policy_name
+from crywolf_core.seeds import game_seeds
+
+
+def deduce(
+    policy: PolicySource,
+    game: str | None = None,
+    *,
+    frozen: FrozenGames | str | os.PathLike[str] | None = None,
+    games: int | None = None,
+    views: int | None = None,
+    workers: int | None = 1,
+    progress: Progress | None = None,
+) -> Deduction:
+    """Score the `beliefs` of a policy, or a function from a view to beliefs.
+
+    Without `game` or `frozen`, it is scored in each game that it loads for. `games` takes only
+    the first so many games of each, and `views` only so many views, spread over those games.
+    """
+    for what, most in ("games", games), ("views", views):
+        if most is not None:
+            whole_number(what, most, FEWEST_DEALS)
+    sets = _sets_for(policy, game, frozen)
+    groups = []
+    for each in sets:
+        wanted = _wanted(each, games, views)
+        deals = Deals(each.make_game(), each.header.seed, range(len(wanted)))
+        groups.append(
+            [
+                functools.partial(ask, each, chunk, policy, wanted[list(chunk.numbers)])
+                for chunk in deals.chunks()
+            ]
+        )
+    answers = run_groups(groups, usable_workers(workers, [policy]), progress)
+    results = {
+        each.header.game: _conclude(each, [part for chunk in chunks for part in chunk])
+        for each, chunks in zip(sets, answers, strict=True)
+    }
+    return Deduction(policy=policy_name(policy), games=results)
+
+
+def _sets_for(
+    policy: PolicySource, game: str | None, frozen: FrozenGames | str | os.PathLike[str] | None
+) -> list[FrozenGames]:
+    names = (
+        shipped_games() or game_names() if game is None else [one_of("game", game, game_names())]
+    )
+    if frozen is None:
+        sets = list(map(FrozenGames.shipped, names))
+    else:
+        sets = [frozen if isinstance(frozen, FrozenGames) else FrozenGames.load(frozen)]
+        if game is not None and names != [sets[0].header.game]:
+            raise ValueError(f"{sets[0].header.name} is of {sets[0].header.game}, not of {game}")
+    playable, refusals = [], []
+    for each in sets:
+        try:
+            check_policies([policy], each.make_game())
+            playable.append(each)
+        except ValueError as refusal:
+            refusals.append(refusal)
+    if not playable:
+        raise refusals[0]
+    return playable
+
+
+def _wanted(frozen: FrozenGames, games: int | None, views: int | None) -> Bools:
+    """`[game, decision]`. Each view has a fixed lot, so more views only add to fewer."""
+    counts = frozen.view_counts[:games]
+    wanted: Bools = np.arange(counts.max()) < counts[:, None]
+    if not wanted.any():
+        raise ValueError(f"these games of {frozen.header.name} have no views")
+    if views is not None:
+        places = np.flatnonzero(wanted)
+        lots = game_seeds(frozen.header.seed, len(places), first=len(frozen))
+        wanted.flat[places[lots.argsort()[views:]]] = False
+    return wanted
+
+
+def _conclude(frozen: FrozenGames, parts: Sequence[Answers]) -> GameDeduction:
+    header, game = frozen.header, frozen.make_game()
+    answers = Answers(*map(np.concatenate, zip(*parts, strict=True)))
+    beliefs = {
+        "policy": answers.stated,
+        "posterior": answers.posterior,
+        "prior": np.broadcast_to(header.prior, answers.truth.shape),
+    }
+
+    def score(views: Bools | slice, facts: slice = slice(None)) -> Group:
+        chosen = {holder: each[views, :, facts] for holder, each in beliefs.items()}
+        exclusive = game.beliefs_are_exclusive and facts == slice(None)
+        return score_group(answers.games[views], answers.truth[views, :, facts], chosen, exclusive)
+
+    by = {
+        way: {
+            name: score(places == place)
+            for place, name in enumerate(names)
+            if len(np.unique(answers.games[places == place])) >= FEWEST_DEALS
+        }
+        for way, (names, places) in _groupings(frozen, game, answers).items()
+    }
+    by["fact"] = {
+        name: score(slice(None), slice(fact, fact + 1))
+        for fact, name in enumerate(game.belief_names)
+    }
+    return GameDeduction(
+        frozen=header.name,
+        digest=frozen.digest(),
+        env_version=header.env_version,
+        options=header.options,
+        is_whole=len(answers.games) == frozen.view_counts.sum(),
+        overall=score(slice(None)),
+        by={way: groups for way, groups in by.items() if groups},
+    )
+
+
+def _groupings(
+    frozen: FrozenGames, game: Game, answers: Answers
+) -> dict[str, tuple[Sequence[str], Ints]]:
+    """For each way to group the views: the groups' names, and each view's place among them."""
+    kinds = frozen.header.kinds
+    held_out = np.array([kind.held_out for kind in kinds], np.int64)
+    return {
+        "players": (["known", "held out"], held_out[answers.kinds]),
+        "kind": ([kind.name for kind in kinds], answers.kinds),
+        "stage": (list(frozen.header.stages.starts), answers.stages),
+        "viewer": (game.sides, answers.sides),
+    }

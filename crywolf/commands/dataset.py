@@ -1,0 +1,80 @@
+"""`crywolf dataset`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crywolf.arguments import GameName, GameOptions, Players, Seed, chosen_game
+from crywolf.measuring import Workers, running
+from crywolf_core.inputs.files import typed
+
+
+def dataset(
+    game: GameName,
+    players_from: Annotated[
+        list[str],
+        typer.Option(
+            metavar="POLICY[=WEIGHT]", help="Who plays. For a mix, repeat it or use commas."
+        ),
+    ],
+    games: Annotated[int, typer.Option(help="The number of games.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, or one to finish.")],
+    mix: Annotated[
+        str, typer.Option(help="Draw a player for each of the seats, sides or tables.")
+    ] = "seats",
+    validation: Annotated[float, typer.Option(help="The share of games for validation.")] = 0.1,
+    test: Annotated[float, typer.Option(help="The share of games for testing.")] = 0.1,
+    posterior: Annotated[bool, typer.Option(help="Label each row with the posterior.")] = True,
+    text: Annotated[bool, typer.Option("--text", help="Add each view in words.")] = False,
+    prompts: Annotated[
+        bool, typer.Option("--prompts", help="Add the prompt that a text agent would get.")
+    ] = False,
+    minari: Annotated[bool, typer.Option("--minari", help="Also write it for Minari.")] = False,
+    shard_games: Annotated[int, typer.Option(help="The games in each file.")] = 500,
+    players: Players = None,
+    seed: Seed = 0,
+    option: GameOptions = None,
+    workers: Workers = None,
+) -> None:
+    """Play games, and write each decision as a row of Parquet. The same command resumes a run."""
+    from crywolf_baselines.datasets import make_dataset
+
+    chosen = chosen_game(game, players, option)
+    entries = [entry for given in players_from for entry in _entries(given)]
+    with running("Playing") as progress:
+        made = make_dataset(
+            chosen,
+            list(map(_weighted, entries)),
+            games,
+            out,
+            seed,
+            mix=mix,
+            validation=validation,
+            test=test,
+            posterior=posterior,
+            text=text,
+            prompts=prompts,
+            minari=minari,
+            shard_games=shard_games,
+            workers=workers,
+            progress=progress,
+        ).manifest
+    print(f"Wrote {games:,} games of {chosen.name} to {out}")
+    for name, rows in (made.rows or {}).items():
+        split = made.splits[name]
+        print(f"{name:<10} {split.stop - split.start:>11,} games {rows:>14,} rows")
+
+
+def _entries(given: str) -> list[str]:
+    if os.path.exists(_weighted(given)[0]):  # a path may have commas of its own
+        return [given]
+    return [entry.strip() for entry in given.split(",")]
+
+
+def _weighted(entry: str) -> tuple[str, float]:
+    name, equals, weight = entry.rpartition("=")
+    if equals and type(typed(weight)) in (int, float) and not os.path.exists(entry):
+        return name.strip(), float(weight)
+    return entry, 1.0

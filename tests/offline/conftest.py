@@ -1,0 +1,1 @@
+from benchmark.conftest import crywolf  # noqa: F401

@@ -1,0 +1,93 @@
+"""Other libraries open a dataset as it is."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from crywolf_baselines.datasets import make_dataset
+from crywolf_core import make_game
+
+SETTINGS = {"games": 10, "text": True, "shard_games": 5}
+
+
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("my games")
+    return make_dataset(make_game("wolf"), ["heuristic", "easy-v1"], out=folder, **SETTINGS)
+
+
+def test_pandas_opens_it(dataset):
+    import pandas
+
+    frame, rows = pandas.read_parquet(dataset.folder / "train"), dataset.read("train")
+    assert list(frame.columns) == dataset.columns
+    observations = np.frombuffer(b"".join(frame.observation), np.uint8).reshape(len(frame), -1)
+    assert np.array_equal(observations, rows["observation"])
+    assert np.array_equal(np.stack(frame.label_truth).ravel(), rows["label_truth"].ravel())
+    assert frame.final_observation.notna().equals(frame.terminated)
+
+
+def test_duckdb_opens_it(dataset):
+    import duckdb
+
+    query = """select split, count(*), count(distinct game), sum(label_win) filter (terminated)
+        from read_parquet(?) group by split"""
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+        found = database.execute(query, [str(dataset.folder / "*" / "*.parquet")]).fetchall()
+    assert {split: rows for split, rows, *_ in found} == dataset.manifest.rows
+    assert all(wins == pytest.approx(games) for *_, games, wins in found)
+
+
+def test_hugging_face_datasets_opens_it(dataset, tmp_path):
+    # In a process of its own, since the library reads these variables as it is imported.
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)}
+    program = """import datasets, json, sys
+opened = datasets.load_dataset(sys.argv[1])
+print(json.dumps([opened.num_rows, opened["test"][3]], default=list))"""
+    printed = subprocess.check_output([sys.executable, "-c", program, dataset.folder], env=offline)
+    (counts, row), rows = json.loads(printed), dataset.read("test")
+    assert counts == dataset.manifest.rows
+    assert (row["text"], row["observation"]) == (rows["text"][3], rows["observation"][3].tolist())
+    assert row["action_name"] in row["legal_actions"]
+
+
+def test_minari_opens_it_with_an_episode_a_seat(dataset, monkeypatch):
+    import minari
+
+    monkeypatch.chdir(dataset.folder)
+    (dataset.folder / ".minari.part" / "train-v0").mkdir(parents=True)  # left by a killed run
+    players = [player.name for player in dataset.manifest.players]
+    make_dataset(dataset.game, players, out=".", minari=True, **SETTINGS)
+    with pytest.raises(ValueError, match="holds a finished dataset"):
+        make_dataset(dataset.game, players, out=".", minari=True, **SETTINGS)
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(dataset.folder / "minari"))
+    assert set(minari.list_local_datasets()) == {"train-v0", "validation-v0", "test-v0"}
+    opened, rows = minari.load_dataset("train-v0"), dataset.read("train")
+    assert (opened.total_episodes, opened.total_steps) == (8 * 5, len(rows["game"]))
+    about = opened.storage.get_episode_metadata(range(opened.total_episodes))
+    for episode, facts in zip(opened, about, strict=True):
+        own = (rows["game"] == facts["options"]["game"]) & (
+            rows["seat"] == facts["options"]["seat"]
+        )
+        looks = episode.observations
+        assert np.array_equal(looks["observation"][:-1], rows["observation"][own])
+        assert np.array_equal(looks["observation"][-1], rows["final_observation"][own][-1])
+        assert np.array_equal(looks["action_mask"][:-1], rows["action_mask"][own])
+        assert opened.observation_space.contains({name: each[-1] for name, each in looks.items()})
+        assert np.array_equal(episode.actions, rows["action"][own])
+        assert episode.rewards.sum() == pytest.approx(rows["label_return"][own][0])
+        assert episode.terminations.nonzero()[0].tolist() == [len(episode) - 1]
+
+
+@pytest.mark.slow
+def test_without_pyarrow_the_command_names_its_extra(tmp_path):
+    program = "import sys; sys.modules['pyarrow'] = None; from crywolf.cli import main; main()"
+    arguments = "dataset --game wolf --players-from random --games 1 --out new".split()  # noqa: SIM905
+    command = [sys.executable, "-c", program, *arguments]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and "pip install '.[data]'" in done.stderr
+    assert not (tmp_path / "new").exists()
