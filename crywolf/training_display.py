@@ -11,9 +11,12 @@ from crywolf_core.inputs.extras import require
 if TYPE_CHECKING:
     from crywolf_training.config import PPOConfig
     from crywolf_training.run_folder import RunFolder
+    from crywolf_training.trainer import Targets
 
 
-def train_with_progress(config: "PPOConfig", out: Path, resume: bool = False) -> "RunFolder":
+def train_with_progress(
+    config: "PPOConfig", out: Path, resume: bool = False, targets: "Targets | None" = None
+) -> "RunFolder":
     for module in ("torch", "tensorboard", "threadpoolctl", "matplotlib"):
         require(module, "train")
     from crywolf_training.ranks import launched_rank
@@ -46,7 +49,7 @@ def train_with_progress(config: "PPOConfig", out: Path, resume: bool = False) ->
             )
 
     try:
-        return train(config, out, resume, report)
+        return train(config, out, resume, report, targets)
     except KeyboardInterrupt:
         console.print(f"Stopped. To go on: crywolf train {out / 'config.yaml'} --resume")
         raise
