@@ -21,7 +21,7 @@ GameOptions = Annotated[
 Settings = Annotated[
     list[str] | None,
     typer.Option(
-        "--set", metavar="KEY=VALUE", help="Change a config key, such as league.self_play=0."
+        "--set", metavar="KEY=VALUE", help="Change a config key, such as population.self_play=0."
     ),
 ]
 Seed = Annotated[int, typer.Option("--seed", min=0, help="One seed gives one result.")]

@@ -1,21 +1,23 @@
 """`crywolf quickstart`."""
 
+import os
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from crywolf.arguments import RUNS, Settings, assignments
-from crywolf_core import game_names, load_policy
+from crywolf_core import game_names
 from crywolf_core.inputs.checks import one_of
 from crywolf_core.inputs.extras import require
 from crywolf_core.inputs.files import unused_path
-from crywolf_core.lineup import Lineup
 
 if TYPE_CHECKING:
     from crywolf_core import Game
 
 OPPONENTS = ("random", "heuristic", "bayes")
+CURVE = "learning_curve.png"
 
 
 def quickstart(
@@ -26,7 +28,7 @@ def quickstart(
     games: Annotated[int, typer.Option(min=2, help="The deals of each evaluation.")] = 2000,
     settings: Settings = None,
 ) -> None:
-    """Train a policy in a few minutes, score it against the bots, and show one game."""
+    """Train a policy in a few minutes, and score it against the bots."""
     from crywolf.training_display import train_with_progress
     from crywolf_training.config import bundled_configs, load_config
     from crywolf_training.run_folder import RunFolder
@@ -39,21 +41,21 @@ def quickstart(
         folder = unused_path(RUNS, name) if out is None else out if game else out / name
         RunFolder(folder).check_unused()
         runs.append((config, folder))
-    scores = []
+    lines = []
     for config, folder in runs:
         run = train_with_progress(config, folder)
-        curves.draw_curves({config.game.title(): [run]}, folder / "learning_curve.png")
-        chosen = config.make_game()
-        print("\nOne game, with the new policy in every seat and all cards open:\n")
-        print(_one_game(chosen, folder), end="\n\n")
-        scores += _scores(chosen, folder, games)
-    print("\n".join(scores))
-
-
-def _one_game(game: "Game", folder: Path) -> str:
-    batch = game.batch(1, seed=0, autoreset=False, keep_events=True)
-    Lineup(batch, [load_policy(folder, game)]).play()
-    return batch.state(0).text()
+        curves.draw_curves({config.game.title(): [run]}, folder / CURVE)
+        lines += _scores(config.make_game(), folder, games)
+    config, folder = runs[-1]
+    policy = f"{shlex.quote(os.path.join(folder, ''))} --game {config.game}"
+    lines += [
+        "Par is what that bot scores in the same seats, and the gain is the score less par.",
+        "What to try next:",
+        f"  crywolf play --against {policy}",
+        f"  crywolf benchmark {policy}",
+        f"  crywolf train {config.game} --out runs/longer --set steps=2e7",
+    ]
+    print("\n".join(lines))
 
 
 def _scores(game: "Game", folder: Path, games: int) -> list[str]:
@@ -65,8 +67,8 @@ def _scores(game: "Game", folder: Path, games: int) -> list[str]:
         "  against     score    par    gain  95% interval",
     ]
     for against in OPPONENTS:
-        result = evaluate(folder, game, against, headline_seats(game), games)
+        result = evaluate(folder, game, against, headline_seats(game), games, workers=None)
         low, high = result.gain_ci95
         figures = f"{result.score:6.3f} {result.par:6.3f}  {result.gain:+.3f}"
         lines.append(f"  {against:<10} {figures}  {low:+.3f} to {high:+.3f}")
-    return [*lines, f"  The policy and learning_curve.png are in {folder}.", ""]
+    return [*lines, f"  Its learning curve is {folder / CURVE}", ""]

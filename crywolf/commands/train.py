@@ -1,14 +1,18 @@
 """`crywolf train`."""
 
 import os
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from crywolf.arguments import RUNS, Settings, assignments
 from crywolf_core.inputs.checks import folded
 from crywolf_core.inputs.extras import require
+
+if TYPE_CHECKING:
+    from crywolf_training.config import RunConfig
 
 
 def train(
@@ -20,13 +24,16 @@ def train(
     resume: Annotated[
         bool, typer.Option("--resume", help="Continue the run in that folder.")
     ] = False,
+    seeds: Annotated[
+        int | None, typer.Option(help="Run this many seeds in turn, as a group in that folder.")
+    ] = None,
     check: Annotated[bool, typer.Option("--check", help="Only print the resolved config.")] = False,
 ) -> None:
     """Train a policy."""
     import yaml
 
-    from crywolf.training_display import train_with_progress
     from crywolf_training.config import PPOConfig, RunConfig, find_config, read_settings
+    from crywolf_training.groups import plan_group
 
     path = find_config(config)
     given = read_settings(path, assignments("--set", settings))
@@ -42,11 +49,24 @@ def train(
     if check:
         print(yaml.safe_dump(checked.model_dump(), sort_keys=False), end="")
         return
-    if isinstance(checked, PPOConfig):
-        train_with_progress(checked, out, resume)
-    elif resume:
+    if resume and not isinstance(checked, PPOConfig):
         raise ValueError("--resume continues only runs of the ppo trainer, not of sb3")
-    else:
-        require("crywolf_training.sb3.train", "sb3").train(checked, out)
     name = os.path.join(out, "")  # with the slash, it cannot be taken for a bot's name
-    print(f"The policy is in {out}. Try: crywolf eval {name} --game {checked.game}")
+    if seeds is None:
+        _run(checked, out, resume)
+        print(f"The policy is in {out}. Try: crywolf eval {name} --game {checked.game}")
+        return
+    for seeded, folder in plan_group(checked, out, seeds, resume):
+        print(f"Seed {seeded.seed}, in {folder}", file=sys.stderr)
+        _run(seeded, folder, resume)
+    print(f"The runs are in {out}. Try: crywolf compare {name} ANOTHER_GROUP")
+
+
+def _run(config: "RunConfig", out: Path, resume: bool) -> None:
+    from crywolf.training_display import train_with_progress
+    from crywolf_training.config import PPOConfig
+
+    if isinstance(config, PPOConfig):
+        train_with_progress(config, out, resume)
+    else:
+        require("crywolf_training.sb3.train", "sb3").train(config, out)

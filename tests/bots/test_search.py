@@ -5,11 +5,12 @@ import salem_env
 import wolf_env
 from crywolf_baselines import load
 from crywolf_baselines.arena.evaluation import evaluate
-from crywolf_baselines.neural.checkpoints import Checkpoint
 from crywolf_baselines.search import Cutoff, Search
 from crywolf_baselines.wolf.cutoff import NextRound
 from crywolf_core import Policy
 from crywolf_training.config import load_config
+from crywolf_training.ranks import Ranks
+from crywolf_training.run_state import RunState
 from wolf_env.knowledge.samples import guess_again
 from wolf_env.state import NOT_NAMED
 
@@ -85,10 +86,10 @@ def test_a_rollout_stops_in_the_next_round_with_the_critics_value(monkeypatch):
     ("settings", "trusted"),
     [({"shaping": 0}, True), ({}, False), ({"shaping": 0, "options.reward": "points"}, False)],
 )
-def test_a_critic_is_trusted_only_if_it_learned_the_games_own_return(settings, trusted):
-    policy, config = load("trained", WOLF), load_config("wolf", settings)
-    checkpoint = Checkpoint.of(policy.network, policy.weights, config=config.model_dump())
-    assert checkpoint.learned_return_of(WOLF) == trusted
+def test_a_critic_is_trusted_only_if_it_learned_the_games_own_return(tmp_path, settings, trusted):
+    state = RunState(load_config("wolf", settings), Ranks(), {})
+    state.checkpoint().save(tmp_path / "p.safetensors")
+    assert load(tmp_path / "p.safetensors", WOLF).foresees_return == trusted
 
 
 def test_sealed_guesses_are_made_again_by_the_policy_and_the_view_stays():

@@ -23,7 +23,7 @@ def test_the_tables_are_current(name):
 
 def test_the_table_of_config_keys_is_current():
     assert page("training") == GENERATOR["current_page"]("training")
-    assert "`league.self_play`" in page("training")
+    assert "`population.self_play`" in page("training")
 
 
 def test_the_pages_have_the_same_headings():

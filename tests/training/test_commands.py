@@ -54,8 +54,8 @@ def test_quickstart_on_an_ascii_terminal_with_a_hangul_folder(tmp_path):
         "quickstart", "--out", out, "--games=20", *SHORT, cwd=tmp_path, env=terminal
     )
     assert status == 0, errors
-    assert "Round 1 of 3 begins" in printed
-    assert "Moderator" in printed
+    assert len(printed.splitlines()) <= 24
+    assert "crywolf benchmark" in printed
     assert printed.count("heuristic") == 2
     for game in ("wolf", "salem"):
         assert (out / game / "learning_curve.png").read_bytes().startswith(b"\x89PNG")
