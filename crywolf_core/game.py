@@ -18,7 +18,7 @@ from crywolf_core.engine.store import FIRST_ROW, Store
 from crywolf_core.engine.world import NOBODY
 from crywolf_core.guards import Fixed
 from crywolf_core.jit.compiler import Code
-from crywolf_core.jit.records import Bytes, Floats, Ints, Record, Seat
+from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask, Record, Seat
 from crywolf_core.options import Options
 from crywolf_core.seeds import checked_seed
 from crywolf_core.state import State
@@ -116,6 +116,10 @@ class Game(ABC):
     def sides_in(self, truth: Ints) -> Ints:
         """The place in `sides` of the side that each seat of `truth` is on now."""
         raise ValueError(f"{self.name} has no sides")
+
+    def blunders(self, observations: Bytes, masks: Mask) -> Bools:
+        """`[n, actions]`: the legal moves that no sensible player makes, for a trainer to avoid."""
+        return np.zeros(masks.shape, np.bool_)
 
     def alarms(self, truth: Ints, starting_sides: Ints, wins: Floats) -> dict[str, float]:
         """Metrics of finished games that show when training has found degenerate play."""

@@ -8,9 +8,10 @@ import numpy as np
 import crywolf_core
 from crywolf_core.engine.events import Event
 from crywolf_core.engine.world import NOBODY
-from crywolf_core.jit.records import Floats, Ints, Seat
+from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask, Seat
 from crywolf_core.presentation.showing import Guide, Picture
 from salem_env import actions, observation, positions
+from salem_env.blunders import blunders
 from salem_env.cards import CHARACTERS, DECK_SIZE, TRYALS_EACH, WITCH_CARDS, Side
 from salem_env.display import guide, picture
 from salem_env.display.moderator import SalemModerator
@@ -68,6 +69,9 @@ class Game(crywolf_core.Game):
 
     def sides_in(self, truth: Ints) -> Ints:
         return np.where(truth[..., Belief.IS_WITCH], Side.WITCHES, Side.TOWN)
+
+    def blunders(self, observations: Bytes, masks: Mask) -> Bools:
+        return blunders(self.layout, observations, masks)
 
     def alarms(self, truth: Ints, starting_sides: Ints, wins: Floats) -> dict[str, float]:
         """If nobody accuses or kills, everyone is converted and all win."""

@@ -3,6 +3,7 @@ import pytest
 import torch
 
 from crywolf_core import make_game
+from crywolf_core.presentation.moderating import avoidable_harms
 from crywolf_core.view import true_rows
 from crywolf_training.actor import Actor, Guides
 from crywolf_training.config import PPOConfig
@@ -142,3 +143,16 @@ def test_random_styles_differ_from_their_bot_and_from_each_other(name):
     bot, rng = training_opponent("bayes", make_game(name)), np.random.default_rng(0)
     styles = [bot, *(random_style(bot, rng) for _ in range(20))]
     assert len({style.traits.tobytes() for style in styles}) == 21
+
+
+def test_the_blunders_that_training_avoids_are_those_that_a_person_is_warned_of():
+    game, kinds = make_game("salem"), set()
+    batch = game.batch(16, seed=0)
+    for _ in range(300):
+        views = batch.views()
+        marked = game.blunders(views.observations, views.action_masks)
+        for index, action in zip(*marked.nonzero(), strict=True):
+            view = views[index]
+            kinds.add(avoidable_harms(view)[view.action_name(int(action))].kind)
+        batch.step(batch.random_actions())
+    assert kinds == {"reveals a Witch card", "reveals the last card", "confesses when safe"}

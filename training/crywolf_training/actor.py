@@ -9,7 +9,7 @@ from crywolf_baselines.neural.policy import NeuralPolicy
 from crywolf_baselines.neural.sampling import masked_softmax, sample
 from crywolf_core import Batch, Policy, Views
 from crywolf_core.inputs.checks import whole_numbers
-from crywolf_core.jit.records import Bools, Floats, Ints
+from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask
 from crywolf_core.view import observer_first, true_rows
 from crywolf_training.agents.family import Family
 from crywolf_training.agents.policy import AgentPolicy, as_array
@@ -71,6 +71,7 @@ class Actor(AgentPolicy):
             values=values,
             magnet=self.as_tensor(magnet).half(),
             cover=self.as_tensor(cover).half(),
+            blunders=self.as_tensor(self._blunders(seen, views.action_masks)),
             actions=actions,
             chances=chances[each, actions],
             earned=self.games.results.earned(batch, rows)[each, seats],
@@ -92,6 +93,11 @@ class Actor(AgentPolicy):
             return None
         whole = decisions if ended.all() else decisions.pick(np.flatnonzero(ended))
         return self.games.results.experience(whole)
+
+    def _blunders(self, observations: Bytes, masks: Mask) -> Bools:
+        if not self.games.results.config.blunder_coef:
+            return np.zeros((len(masks), 0), np.bool_)
+        return self.game.blunders(observations, masks)
 
     def _magnet(self, views: Views) -> Floats:
         magnet = self.guides.magnet

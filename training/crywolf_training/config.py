@@ -255,6 +255,8 @@ class PPOConfig(TrainerConfig):
     """PPO's clip."""
     belief_coef: Amount = 0.5
     """The weight of the belief head's log-loss."""
+    blunder_coef: Amount = 0.0
+    """The weight of a loss on moves that no sensible player makes, if the game names any."""
     average_rate: Share = 0.0
     """Above 0, the run's policy is an average that moves this far toward the learner each time."""
     start_from: str | None = None

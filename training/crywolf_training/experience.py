@@ -21,6 +21,7 @@ class Decisions(NamedTuple):
     values: Tensor
     magnet: Tensor  # the magnet's chance of each action, if there is one
     cover: Tensor  # the same for the learner on the seat's cover, or zeros if it has none
+    blunders: Tensor  # by action, if they are to be avoided
     actions: Ints
     chances: Floats  # of the action that was played
     earned: Floats  # the seat's rewards before this decision

@@ -18,6 +18,7 @@ class Minibatch(NamedTuple):
     truth: Tensor
     magnet: Tensor
     cover: Tensor
+    blunders: Tensor
     actions: Tensor
     log_probs: Tensor
     advantages: Tensor
@@ -57,6 +58,7 @@ def minibatches(
     columns += [
         decisions.magnet,
         decisions.cover,
+        decisions.blunders,
         *(torch.from_numpy(a).to(device) for a in arrays),
     ]
     order = torch.from_numpy(np.concatenate([part for part, _ in parts])).to(device)

@@ -74,6 +74,7 @@ class Learner:
             "value_loss": config.vf_coef,
             "belief_loss": config.belief_coef,
             "entropy": -(config.imitation.ent_coef if imitating else entropy),
+            "blunders": config.blunder_coef,
             "magnet_kl": config.magnet.at(progress),
             "cover_kl": config.cover.at(progress),
         }
@@ -108,6 +109,8 @@ def _terms(agent: Agent, batch: Minibatch, imitating: bool, clip_coef: float) ->
     }
     if outputs.belief_logits is not None:
         terms["belief_loss"] = _belief_loss(agent.game, outputs.belief_logits, truth)
+    if batch.blunders.numel():
+        terms["blunders"] = (probs * batch.blunders).sum(-1).mean()
     if imitating:
         return {**terms, "policy_loss": -log_prob.mean()}
 
