@@ -3,18 +3,28 @@
 import dataclasses
 import json
 import re
+from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
-from crywolf_core import Game, Policy, State, load_policy
+import numpy as np
+
+from crywolf_core import Event, Policy, State, Views, load_policy
+from crywolf_core.engine.events import as_events
+from crywolf_core.engine.store import Store
+from crywolf_core.engine.world import EVERYONE
 from crywolf_core.inputs.checks import folded
-from crywolf_core.jit.records import Floats
-from crywolf_core.presentation.showing import guide_of, open_scene, seat_name
+from crywolf_core.jit.records import Floats, Ints, Seat
+from crywolf_core.presentation.moderating import summary
+from crywolf_core.presentation.prose import players
+from crywolf_core.presentation.showing import guide_of, move_label, open_scene, seat_name
 from crywolf_core.registry import policy_names
-from crywolf_core.replay import Replay
+from crywolf_core.replay import Replay, in_order, spoken
+from crywolf_core.talk import Utterance
 
 _STYLES = ("table.css", "replay.css")
 _SCRIPTS = ("dom.js", "table.js", "replay.js")
+_SAME_BELIEF = 0.01
 
 
 def replay_page(replay: Replay) -> str:
@@ -33,32 +43,40 @@ def page_data(replay: Replay) -> dict[str, Any]:
     game, guide, pool = replay.game, guide_of(replay.game), dict[str, int]()
 
     def pooled(value: object) -> int:
-        return pool.setdefault(json.dumps(value), len(pool))
+        return pool.setdefault(json.dumps(value, default=vars), len(pool))
 
-    believers = _believers(replay)
-    frames, events_told = [], 0
+    # One store for the whole game works a posterior out again only when its evidence changes.
+    store = Store(game, 1, keep_logs=True)
+    story, beliefs = _Story(replay), _Beliefs(replay, store)
+    frames, moves = list[dict[str, Any]](), []
     for number, state in enumerate(replay.states()):
-        scene, events = dataclasses.asdict(open_scene(state)), state.events()
-        exact = [state.view(seat).beliefs() for seat in range(game.num_players)]
+        state.copy_into(store, 0)
+        beliefs.note(number)
+        scene = open_scene(state)
         frames.append(
             {
-                "scene": pooled({**scene, "places": None, "recap": None}),
-                "places": [pooled(place) for place in scene["places"]],
-                "lines": game.narrate(events[events_told:], None),
-                "truth": pooled(state.truth().tolist()),
-                "exact": [pooled(_percentages(beliefs)) for beliefs in exact],
-                "own": {
-                    seat: pooled(_percentages(beliefs))
-                    for seat, beliefs in _own_beliefs(replay, number, state, believers).items()
-                },
+                "scene": pooled(dataclasses.replace(scene, places=(), recap=None)),
+                "places": [pooled(place) for place in scene.places],
+                **story.tell(store.log(0), is_last=number == len(replay.moves)),
+                "truth": pooled(beliefs.truths[-1].tolist()),
+                "exact": [pooled(_percentages(exact)) for exact in beliefs.exact[-1]],
+                "own": {},
+                "since": {},
             }
         )
-        events_told = len(events)
+        if number < len(replay.moves):
+            moves.append(_move(replay, number, state))
+    for seat in range(game.num_players):
+        for number, (since, own) in beliefs.own(seat).items():
+            frames[number]["own"][seat] = pooled(_percentages(own))
+            if since != number:
+                frames[number]["since"][seat] = since
     return {
         "game": game.name,
         "players": replay.players or [""] * game.num_players,
+        "names": replay.names or [""] * game.num_players,
         "seats": [seat_name(game, seat) for seat in range(game.num_seats)],
-        "moves": replay.moves,
+        "moves": moves,
         "belief_labels": guide.BELIEF_LABELS,
         "icons": guide.ICONS,
         "frames": frames,
@@ -66,22 +84,104 @@ def page_data(replay: Replay) -> dict[str, Any]:
     }
 
 
-def _believers(replay: Replay) -> dict[int, Policy]:
+def _move(replay: Replay, number: int, before: State) -> tuple[Seat, str, str, Any]:
+    """Its seat, its name, its label, and its notes as pairs."""
+    seat, name = replay.moves[number]
+    action, label = replay.game.actions.number(name, seat), name
+    if action in before.legal_actions() and seat == before.current_player:  # or `states` refuses
+        label = move_label(before.view(seat), action)
+    return seat, name, label, list(replay.notes.get(number, {}).items())
+
+
+class _Story:
+    """Tells the events and the talk, a frame at a time. Talk goes with the move after it."""
+
+    def __init__(self, replay: Replay) -> None:
+        self.replay = replay
+        self.events_told = self.public_told = self.talk_told = 0
+
+    def tell(self, log: Ints, is_last: bool) -> dict[str, Any]:
+        events, game = as_events(log[self.events_told :]), self.replay.game
+        self.events_told = len(log)
+        lines, talk = list[str](), []
+        for part in in_order(events, self._talk_among(events, is_last)):
+            if isinstance(part, Utterance):
+                talk.append({"line": len(lines), "speaker": part.speaker, "text": part.text})
+                heard = f" (to {players(part.audience)})" if part.audience else ""
+                lines.append(spoken(part.speaker, part.text, None, self.replay.names) + heard)
+            else:
+                lines += game.narrate(part, None)
+        return {"lines": lines, "talk": talk, "news": summary(game, events, None)}
+
+    def _talk_among(self, events: Sequence[Event], is_last: bool) -> list[Utterance]:
+        talk, start, before = self.replay.talk, self.talk_told, self.public_told
+        self.public_told += sum(event.audience == EVERYONE for event in events)
+        while (
+            self.talk_told < len(talk) and talk[self.talk_told].after < self.public_told + is_last
+        ):
+            self.talk_told += 1
+        return [said._replace(after=said.after - before) for said in talk[start : self.talk_told]]
+
+
+class _Beliefs:
+    """The truth, the exact posteriors and the players' own beliefs, frame by frame."""
+
+    def __init__(self, replay: Replay, store: Store) -> None:
+        self.replay, self.store = replay, store
+        self.truths: list[Ints] = []
+        self.exact: list[Floats] = []
+        self.believers = _believers(replay)
+        self.asked: dict[Seat, list[Floats]] = {seat: [] for seat in self.believers}
+
+    def note(self, number: int) -> None:
+        """Take down the frame that the store holds."""
+        seats = np.arange(self.replay.game.num_players)
+        self.truths.append(self.store.truth(np.zeros(1, np.int64))[0])
+        self.exact.append(self.store.beliefs(0 * seats, seats))
+        for policy in set(self.believers.values()):
+            self._ask(policy, np.array([s for s, each in self.believers.items() if each is policy]))
+        if number in self.replay.beliefs and (seat := self.replay.moves[number][0]) in self.asked:
+            # The name may have stood for other weights when the game was played.
+            if abs(self.asked[seat][-1] - self.replay.beliefs[number]).max() > _SAME_BELIEF:
+                self._give_up(seat)
+
+    def own(self, seat: Seat) -> dict[int, tuple[int, Floats]]:
+        """By frame, the frame at which the seat's belief was taken, and that belief."""
+        if seat in self.asked:
+            return {number: (number, each) for number, each in enumerate(self.asked[seat])}
+        standing, moves = dict[int, tuple[int, Floats]](), self.replay.moves
+        for number in range(len(self.truths)):
+            if number in self.replay.beliefs and moves[number][0] == seat:
+                standing[number] = number, self.replay.beliefs[number]
+            elif number - 1 in standing and not self._cards_moved(number, seat):
+                standing[number] = standing[number - 1]
+        return standing
+
+    def _cards_moved(self, number: int, seat: Seat) -> bool:
+        """A new deal may leave the truth as it was, but makes possible what was ruled out."""
+        before, now = self.exact[number - 1][seat], self.exact[number][seat]
+        has_changed = (self.truths[number] != self.truths[number - 1]).any()
+        return bool(has_changed or now[before == 0].any())
+
+    def _ask(self, policy: Policy, seats: Ints) -> None:
+        rows = 0 * seats
+        views = Views(self.store, rows, seats, *self.store.observe(rows, seats), keys=rows)
+        answers = policy.beliefs(views)
+        for index, seat in enumerate(seats.tolist()):
+            if answers is None:
+                self._give_up(seat)
+            else:
+                self.asked[seat].append(answers[index].clip(0, 1))
+
+    def _give_up(self, seat: Seat) -> None:
+        del self.believers[seat], self.asked[seat]
+
+
+def _believers(replay: Replay) -> dict[Seat, Policy]:
     """The players that can be asked again. Only registered names load: a file must run no code."""
-    game: Game = replay.game
-    players = [folded(name) for name in replay.players or []]
-    names = set(players) & set(policy_names(game))
-    policies = {} if replay.beliefs else {name: load_policy(name, game) for name in names}
-    return {seat: policies[name] for seat, name in enumerate(players) if name in policies}
-
-
-def _own_beliefs(
-    replay: Replay, number: int, state: State, believers: dict[int, Policy]
-) -> dict[int, Floats]:
-    if number in replay.beliefs:
-        return {replay.moves[number][0]: replay.beliefs[number]}
-    asked = {seat: each.beliefs(state.view(seat).as_views(0)) for seat, each in believers.items()}
-    return {seat: beliefs[0] for seat, beliefs in asked.items() if beliefs is not None}
+    game, seated = replay.game, [folded(name) for name in replay.players or []]
+    policies = {name: load_policy(name, game) for name in set(seated) & set(policy_names(game))}
+    return {seat: policies[name] for seat, name in enumerate(seated) if name in policies}
 
 
 def _percentages(beliefs: Floats) -> Any:

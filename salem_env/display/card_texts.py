@@ -93,13 +93,13 @@ def card_in_hand(card: int, count: int, own: Situation) -> Item:
     item = card_item(card, count)
     if card not in RED:
         return replace(item, note=item.note + _exception(Card(card), own))
-    targets = [seat for seat in own.others() if not own.board.players[seat].front[Card.PIETY]]
+    targets = [seat for seat in own.others if not own.fronts[seat][Card.PIETY]]
     return replace(item, note=item.note + _accusing(card, dict.fromkeys(targets, card), own))
 
 
 def alibi_as_witness(own: Situation) -> Item:
     item = card_item(Card.WITNESS)
-    cards = {seat: own.alibi_counts_as(seat) for seat in own.others()}
+    cards = {seat: own.alibi_counts_as(seat) for seat in own.others}
     note = item.note + _accusing(Card.WITNESS, cards, own)
     return replace(item, label="Alibi as Witness", note=note)
 
@@ -116,7 +116,7 @@ def _exception(card: Card, own: Situation) -> str:
     if card not in _EXCEPTIONS:
         return ""
     ability, words = _EXCEPTIONS[card]
-    seats = [seat for seat in own.living() if own.has_ability(seat, ability)]
+    seats = [seat for seat in own.living if own.has_ability(seat, ability)]
     return f" {words.format(players(seats))}" if seats else ""
 
 

@@ -4,7 +4,7 @@ from crywolf_core.engine.world import NOBODY
 from crywolf_core.jit.records import Seat
 from crywolf_core.presentation.moderating import Harm
 from salem_env.actions import Aimed, Plain, is_aimed, read_aimed, read_plain
-from salem_env.cards import RED, Card, Tryal
+from salem_env.cards import RED, RED_CARDS, Card, Tryal
 from salem_env.display.situation import Situation
 from salem_env.display.text import title
 from salem_env.rules.abilities import worth
@@ -28,7 +28,7 @@ def harm_of(action: int, own: Situation) -> Harm | None:
 def _aimed(kind: int, subject: int, target: Seat, own: Situation) -> Harm | None:
     if kind == Aimed.POINT:
         return _pointing(target, own)
-    if kind == Aimed.PLAY and subject in RED:
+    if kind == Aimed.PLAY and subject < RED_CARDS:
         return _accusing(Card(subject), target, own)
     if kind == Aimed.ALIBI_AS_WITNESS:
         return _accusing(own.alibi_counts_as(target), target, own)
@@ -62,7 +62,7 @@ def _staying_silent(own: Situation) -> Harm | None:
 
 
 def _inheriting(card: Card, own: Situation) -> Harm | None:
-    lies_in_front = card == Card.BLACK_CAT and own.board.players[own.pending_target()].front[card]
+    lies_in_front = card == Card.BLACK_CAT and own.fronts[own.pending_target()][card]
     if lies_in_front and not own.board.summary.second_edition:
         question = f"The {title(card)} will lie in front of you. Take it anyway?"
         return Harm("takes the Black Cat", question)
@@ -91,11 +91,11 @@ def _accusing(card: Card, target: Seat, own: Situation) -> Harm | None:
 
 
 def _scapegoating(goat: Seat, own: Situation) -> Harm | None:
-    moved = own.board.players[own.pending_target()].front
-    has_the_other = moved[Card.MATCHMAKER] or own.board.players[goat].front[Card.MATCHMAKER]
+    moved = own.fronts[own.pending_target()]
+    has_the_other = moved[Card.MATCHMAKER] or own.fronts[goat][Card.MATCHMAKER]
     if not (has_the_other and own.can_be_matched()):
         return None
-    points = sum(int(moved[card]) * worth(own.board, goat, int(card)) for card in RED)
+    points = sum(moved[card] * worth(own.board, goat, int(card)) for card in RED)
     return _trying_partner(goat, points, NOBODY, own) if points else None
 
 

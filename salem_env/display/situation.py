@@ -1,6 +1,6 @@
 """What one seat can tell of its own position, by asking the rules about what its view holds."""
 
-from typing import cast
+from typing import Any, cast
 
 from crywolf_core.engine.world import IDLE, NOBODY
 from crywolf_core.jit.records import Seat
@@ -20,12 +20,13 @@ class Situation:
         self.player = self.board.players[view.seat]
         self.phase = Phase(self.board.phase)
         self.decision = None if self.mind.decision == IDLE else Decision(self.mind.decision)
-
-    def living(self) -> list[Seat]:
-        return [seat for seat in range(self.board.num_players) if self.board.living >> seat & 1]
-
-    def others(self) -> list[Seat]:
-        return [seat for seat in self.living() if seat != self.seat]
+        # As lists, since a record's fields are slow to reach from Python.
+        players = cast(Any, self.board.players)
+        self.fronts: list[list[int]] = players["front"].tolist()
+        self.living: list[Seat] = players["alive"].nonzero()[0].tolist()
+        self.others = [seat for seat in self.living if seat != self.seat]
+        self._points: list[int] = players["points"].tolist()
+        self._abilities: list[int] = self.board.ability.tolist()
 
     def last_speaker(self) -> Seat:
         """Who is saying their last words now, or `NOBODY`."""
@@ -34,12 +35,11 @@ class Situation:
         return int(step.seat) if is_speaking else NOBODY
 
     def would_be_tried(self, seat: Seat, more_points: int, accuser: Seat) -> bool:
-        points = int(self.board.players[seat].points) + more_points
-        return points >= trial_threshold(self.board, seat, accuser)
+        return self._points[seat] + more_points >= trial_threshold(self.board, seat, accuser)
 
     def alibi_counts_as(self, seat: Seat) -> Card:
         """What Will Griggs's Alibi is when he plays it on `seat` as a Witness."""
-        has_piety = self.board.players[seat].front[Card.PIETY]
+        has_piety = self.fronts[seat][Card.PIETY]
         is_weaker = has_piety and not self.board.summary.second_edition
         return Card.EVIDENCE if is_weaker else Card.WITNESS
 
@@ -48,7 +48,7 @@ class Situation:
         return int(self.board.steps[self.board.depth - 1].target_or_count)
 
     def has_ability(self, seat: Seat, character: Character) -> bool:
-        return bool(self.board.ability[seat] == character)
+        return self._abilities[seat] == character
 
     def knows_as_witch(self, seat: Seat) -> bool:
         return bool(int(self.mind.known_witches) >> seat & 1)
@@ -63,10 +63,10 @@ class Situation:
     def can_be_matched(self) -> bool:
         """Whether it holds a Matchmaker that could kill it."""
         is_immune = self.has_ability(self.seat, Character.MARY_WARREN)
-        return bool(self.player.front[Card.MATCHMAKER]) and not is_immune
+        return bool(self.fronts[self.seat][Card.MATCHMAKER]) and not is_immune
 
     def dies_with(self, seat: Seat) -> bool:
-        has_the_other = seat != self.seat and self.board.players[seat].front[Card.MATCHMAKER]
+        has_the_other = seat != self.seat and self.fronts[seat][Card.MATCHMAKER]
         return bool(has_the_other) and self.can_be_matched()
 
     def shield(self) -> str:

@@ -8,9 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crywolf.replay_page import page_data, replay_page
-from crywolf_core import make_game
+from crywolf_core import load_policy, make_game
+from crywolf_core.engine.store import Store
 from crywolf_core.replay import Replay
 from play.tables import GAMES, finished, nightfall
+from play.told_games import believing_game, talking_game
 
 FORMATS = Path(__file__).parents[1] / "formats"
 KEPT = {name: FORMATS / f"replay-v1-{name}.json" for name in GAMES}
@@ -144,6 +146,55 @@ def test_the_page_has_each_belief_beside_the_posterior_and_the_truth():
     for frame, then in zip(frames, replay.states(), strict=True):
         assert pool[frame["truth"]] == then.truth().tolist()
         np.testing.assert_allclose(pool[frame["exact"][3]], 100 * then.view(3).beliefs(), atol=0.51)
+
+
+def shown_beliefs(data, seat):
+    return [seat in frame["own"] and data["pool"][frame["own"][seat]] for frame in data["frames"]]
+
+
+def test_a_policy_that_still_believes_as_recorded_is_asked_at_every_move():
+    replay = believing_game("bayes")
+    policy, shown = load_policy("bayes", replay.game), shown_beliefs(page_data(replay), 2)
+    for own, state in zip(shown, replay.states(), strict=True):
+        expected = policy.beliefs(state.view(2).as_views(0))[0]
+        np.testing.assert_allclose(own, 100 * expected, atol=0.51)
+
+
+@pytest.mark.parametrize("name", ["a model", "easy-v1"])  # the second believes otherwise
+def test_a_recorded_belief_stands_until_the_cards_are_dealt_again(name):
+    replay = believing_game(name)
+    rounds = [state.position()["round"] for state in replay.states()]
+    data = page_data(replay)
+    for seat in range(4):
+        reports = [move for move in replay.beliefs if replay.moves[move][0] == seat]
+        for number, own in enumerate(shown_beliefs(data, seat)):
+            standing = [m for m in reports if m <= number and rounds[m] == rounds[number]]
+            assert bool(own) == bool(standing)
+            if own:
+                assert data["frames"][number]["since"].get(seat, number) == standing[-1]
+                np.testing.assert_allclose(own, 100 * replay.beliefs[standing[-1]], atol=0.51)
+
+
+def test_the_page_works_out_a_posterior_only_when_there_is_new_evidence(monkeypatch):
+    caches, cache_of = [], Store.belief_cache
+    monkeypatch.setattr(Store, "belief_cache", lambda s: caches.append(cache_of(s)) or caches[-1])
+    data = page_data(Replay.of(finished("salem", num_players=4, max_turns=8)))
+    assert len(caches) == len(data["frames"])
+    assert all(cache is caches[0] for cache in caches)
+
+
+def test_the_page_tells_the_same_story_as_the_text_with_talk_before_its_move():
+    replay = talking_game()
+    data = page_data(replay)
+    lines = [line for frame in data["frames"] for line in frame["lines"]]
+    assert lines == replay.text().splitlines()
+    assert [[said["speaker"] for said in frame["talk"]] for frame in data["frames"][:3]] == [
+        [],
+        [0],
+        [3, 1],
+    ]
+    assert data["frames"][-1]["lines"][-1].endswith('says: "Good game."')
+    assert not any("_" in label for _, _, label, _ in data["moves"])
 
 
 def test_names_in_a_replay_stay_text_and_run_no_code(tmp_path, monkeypatch):
