@@ -1,10 +1,12 @@
 """What a table asks of a game, checked against what the rules then do."""
 
 import collections
+import runpy
+from pathlib import Path
 
 import pytest
 
-from crywolf_core import make_game
+from crywolf_core import Policy, make_game
 from crywolf_core.presentation.moderating import (
     avoidable_harms,
     hourglass_move,
@@ -173,3 +175,19 @@ def test_a_summary_is_a_short_part_of_what_was_told(name):
             assert [line for line in told if " die" in line or " win" in line] == [
                 line for line in short if " die" in line or " win" in line
             ]
+
+
+@pytest.mark.parametrize("name", ["wolf", "salem"])
+def test_blunders_are_counted_for_a_reckless_policy_and_never_for_the_hourglass(name):
+    count = runpy.run_path(str(Path(__file__).parents[2] / "training/blunders.py"))[
+        "count_blunders"
+    ]
+    game = make_game(name, num_players=4, **_PLAIN[name])
+    reckless, careful = (count(policy, game, 4) for policy in ("random", f"{__name__}:Hourglass"))
+    assert reckless.by_game.sum() == reckless.made.total() > 0
+    assert careful.made.total() == 0 < careful.chances.total()
+
+
+class Hourglass(Policy):
+    def act(self, view):
+        return hourglass_move(view, 0)
