@@ -50,7 +50,7 @@ def page_data(replay: Replay) -> dict[str, Any]:
     story, beliefs = _Story(replay), _Beliefs(replay, store)
     frames, moves = list[dict[str, Any]](), []
     for number, state in enumerate(replay.states()):
-        state.copy_into(store, 0)
+        store.put(0, *state.record_and_log())
         beliefs.note(number)
         scene = open_scene(state)
         frames.append(

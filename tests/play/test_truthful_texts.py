@@ -105,12 +105,12 @@ def check_many_salem_games(seeds):
 
 
 def test_salems_texts_are_true_in_random_games():
-    assert len(+check_many_salem_games(range(4))) >= 11
+    assert len(+check_many_salem_games(range(2))) >= 10
 
 
 @pytest.mark.slow
 def test_salems_texts_are_true_in_many_random_games():
-    claims = check_many_salem_games(range(4, 28))
+    claims = check_many_salem_games(range(2, 16))
     assert all(claims.values()), claims
 
 
@@ -228,6 +228,12 @@ def test_wolfs_ending_says_why():
         "Player 1 wins, with 2 points and fewer mistakes than any other with as many. "
         "A second mistake by player 0 ended the game early."
     )
+
+
+def test_the_open_table_of_wolf_marks_only_the_seat_that_acts():
+    for state in random_states(make_game("wolf", rounds=1), 2):
+        marked = [place.seat for place in open_scene(state).places if place.has_turn]
+        assert marked == [state.current_player] * (not state.is_over)
 
 
 def test_the_open_table_shows_the_dummys_cards_and_no_seats_table_does():

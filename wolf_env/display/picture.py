@@ -37,7 +37,8 @@ def scene(view: View, private: bool) -> Scene:
 
 def open_place(state: State, seat: Seat) -> Place:
     if seat < state.game.num_players:
-        return _Painter(state.view(seat), private=True).place(seat)
+        place = _Painter(state.view(seat), private=True).place(seat)
+        return replace(place, has_turn=seat == state.current_player)
     painter = _Painter(state.view(0), private=False)
     held = cast(WolfWorld, state.record).minds[seat].cards.tolist()
     return painter.opened(painter.place(seat), held, is_secret=not state.is_over)
