@@ -10,6 +10,9 @@ from benchmark.known_bots import studied
 from crywolf_baselines.arena.evaluation import ONE, held_seats, seated
 from crywolf_baselines.arena.referee import Deals
 from crywolf_baselines.benchmark.measures import Tallies, measures_of
+from crywolf_baselines.benchmark.observer import observe
+from crywolf_baselines.benchmark.study import watch_own_table
+from crywolf_baselines.salem.impostor import Impostor
 from crywolf_core.lineup import PolicyError
 
 WOLF, SALEM = wolf_env.Game(), salem_env.Game()
@@ -126,3 +129,20 @@ def test_malformed_beliefs_stop_the_run(spoil):
 
     with pytest.raises(PolicyError, match="'Muddled'"):
         studied(Muddled, WOLF, 2)
+
+
+def observed_at_its_own_table(policy, game, deals):
+    chosen = Deals(game, 1, range(deals))
+    return observe(measures_of(game), watch_own_table(chosen, policy).policy, True).overall
+
+
+def test_the_observer_reads_a_tell_at_its_own_table_but_not_in_its_impostors():
+    assert observed_at_its_own_table(bots.Telltale, SALEM, 40).value > 0.98
+    impostors = Impostor(SALEM, 0, bots.Telltale)
+    assert near(observed_at_its_own_table(impostors, SALEM, 100), 0.5)
+
+
+def test_the_observer_tells_each_of_wolfs_seats_and_rounds_apart():
+    deals, measures = Deals(WOLF, 1, range(60)), measures_of(WOLF)
+    found = observe(measures, watch_own_table(deals, bots.AlwaysFrames).policy, True)
+    assert found.by_role["shepherd"].value > 0.99
