@@ -55,7 +55,7 @@ def compare_runs(
     differences = []
     for opponent in against:
         jobs = [
-            functools.partial(play_roles, deals, policies, opponent, roles, "switch", None)
+            functools.partial(play_roles, deals, policies, opponent, roles, "switch")
             for deals in Deals(game, seed, range(games)).chunks()
         ]
         results = run_jobs(jobs, usable_workers(None, [*policies, opponent]))

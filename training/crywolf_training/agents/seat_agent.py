@@ -63,7 +63,9 @@ class SeatAgent(Agent):
             state = self._remember(seats, state, counts)
             seats = seats + self._layer("recall", state)
         context = self._layer("context", inputs.table, seats[:, 0], seats.mean(1)).relu_()
-        heard = (inputs.pairs @ self._layer("gate", seats)).reshape(*seats.shape[:2], -1)
+        # Turned about, since torch is slow at many products that are one column wide.
+        heard = self._layer("gate", seats).transpose(1, 2) @ inputs.pairs.transpose(1, 2)
+        heard = heard.transpose(1, 2).reshape(*seats.shape[:2], -1)
         from_context = self._layer("context_to_seat", context)[:, None]
         seats = (self._layer("seat_again", seats, heard) + from_context).relu_()
 
