@@ -11,7 +11,13 @@ import pytest
 from crywolf_baselines import load
 from crywolf_baselines.neural.checkpoints import Checkpoint
 from crywolf_core import make_game
+from crywolf_training.comparison import Comparison
 from crywolf_training.config import load_config
+from crywolf_training.population.payoffs import PayoffTable
+from crywolf_training.ranks import Ranks
+from crywolf_training.run_folder import RunFolder
+from crywolf_training.run_state import RunState
+from crywolf_training.saving import restore
 from crywolf_training.trainer import train
 
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -35,12 +41,35 @@ def test_a_version_1_checkpoint_plays_as_its_export_does():
     np.testing.assert_allclose(load(RUN, game).probabilities(views), exported, atol=1e-5)
 
 
-def test_a_version_1_run_that_was_stopped_resumes(tmp_path):
-    folder = shutil.copytree(RUN, tmp_path / "run")
+@pytest.mark.parametrize("name", ["run-v1", "run-v2"])
+def test_a_stored_run_that_was_stopped_resumes(tmp_path, name):
+    folder = shutil.copytree(FORMATS / name, tmp_path / "run")
     run = train(load_config(folder / "config.yaml"), folder, resume=True)
-    stored = [json.loads(line) for line in (RUN / "metrics.jsonl").read_text().splitlines()]
+    stored = [
+        json.loads(line) for line in (FORMATS / name / "metrics.jsonl").read_text().splitlines()
+    ]
     assert run.read_metrics()[: len(stored)] == stored
     assert stored[-1]["steps"] < 600 <= Checkpoint.load(run.policy).origin["steps"]
+
+
+def test_a_version_1_state_gives_the_weights_that_its_policy_has():
+    state = RunState(load_config(RUN / "config.yaml"), Ranks(), {})
+    assert restore(state, RunFolder(RUN))
+    for name, stored in Checkpoint.load(RUN / "policy.safetensors").weights.items():
+        np.testing.assert_array_equal(state.checkpoint().weights[name], stored)
+    assert state.population.snapshots
+
+
+def test_a_version_2_checkpoint_plays_as_it_did():
+    game = make_game("wolf")
+    chances = load(FORMATS / "run-v2", game).probabilities(game.batch(1, seed=0).views())
+    assert chances.max() == pytest.approx(0.124704, abs=1e-5)
+
+
+def test_version_1_payoffs_and_comparisons_open():
+    assert "spy" in PayoffTable.load(FORMATS / "run-v2" / "payoffs.json").roles["seats"]
+    [found] = Comparison.load(FORMATS / "comparison-v1.json").differences
+    assert found.difference.value == pytest.approx(found.a[0] - found.b[0])
 
 
 def test_a_newer_run_is_refused(tmp_path):
