@@ -13,8 +13,19 @@ from crywolf_baselines.neural.network import Architecture, Network
 from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_core import Game, make_game
 from crywolf_core.adapters.one_seat import observation_scale
+from crywolf_core.jit.records import Floats
 from crywolf_training.agents.agent import as_beliefs
 from crywolf_training.agents.seat_agent import SeatAgent
+
+_ROUNDING = 0.01  # far more than float32 loses of a byte
+
+
+def as_counts(observations: Tensor, scale: Floats) -> Tensor | None:
+    """The bytes that the one-seat env scaled, or None if it cannot have given these numbers."""
+    unscaled = observations * torch.as_tensor(scale, device=observations.device)
+    counts = (unscaled + 0.5).to(torch.uint8)
+    is_whole = (unscaled - counts).abs().max() < _ROUNDING
+    return counts if is_whole and observations.max() <= 1 else None
 
 
 class _WithValues(nn.Module):
@@ -44,7 +55,12 @@ class SeatNetwork(nn.Module):
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         # Back to counts: as fractions of their bounds, most are too small to learn from.
-        counts = (observations * observations.new_tensor(self.scale) + 0.5).to(torch.uint8)
+        counts = as_counts(observations, self.scale)
+        if counts is None:
+            raise ValueError(
+                "SeatPolicy needs the env's own observations, and these have been changed. "
+                "If that is by VecNormalize, give it norm_obs=False"
+            )
         module = self._lent[0].to(counts.device)
         weights = {f"agent.{n}": w for n, w in module.agent.unflatten(self.weights).items()}
         outputs: tuple[Tensor, Tensor] = functional_call(module, weights, counts)
