@@ -2,8 +2,6 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-# The oldest versions that pyproject.toml allows. RLlib requires that gymnasium.
-LOWEST := gymnasium==1.2.2 pettingzoo==1.26.1
 # What the side environments share with the main one, so that all use one compile cache.
 SHARED := $(shell grep -E '^(torch|numba|numpy)==' constraints.txt)
 
@@ -26,7 +24,7 @@ test: warm ## Run the tests on every core
 test-slow: warm ## Run the tests that install, train or open a browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 -m slow $(ARGS)
 
-test-lowest: $(VENV)-lowest/ready ## Run the tests at the oldest gymnasium and pettingzoo
+test-lowest: $(VENV)-lowest/ready ## Run the tests with every dependency at its oldest allowed version
 	$(VENV)-lowest/bin/python tests/warm_cache.py
 	OMP_NUM_THREADS=1 $(VENV)-lowest/bin/pytest -q -n auto -m "not slow" $(ARGS)
 
@@ -56,9 +54,9 @@ $(VENV)/has-%: $(VENV)/pyvenv.cfg pyproject.toml constraints.txt
 	$(BIN)/python -m pip install -c constraints.txt -e ".[$*]"
 	@touch $@
 
-$(VENV)-lowest/ready: $(VENV)-lowest/pyvenv.cfg pyproject.toml constraints.txt
-	grep -vE '^(gymnasium|pettingzoo)==' constraints.txt > $(@D)/constraints.txt
-	$(@D)/bin/python -m pip install -c $(@D)/constraints.txt $(LOWEST) -e ".[dev]"
+$(VENV)-lowest/ready: $(VENV)-lowest/pyvenv.cfg pyproject.toml
+	$(@D)/bin/python tests/floors.py > $(@D)/constraints.txt
+	$(@D)/bin/python -m pip install -c $(@D)/constraints.txt -e ".[dev]"
 	@touch $@
 
 $(VENV)-rllib/ready: $(VENV)-rllib/pyvenv.cfg pyproject.toml constraints.txt

@@ -69,6 +69,10 @@ def ending_on_signals() -> Iterator[None]:
             signal.signal(number, stop)
     try:
         yield
+    except SystemExit as ending:
+        if ending.code:
+            signal.alarm(GRACE_SECONDS)  # Python would wait for a policy's stuck thread
+        raise
     finally:
         if received:
             sys.exit(BY_SIGNAL + received[0])
@@ -89,4 +93,6 @@ def forbid_silent_exit() -> None:
 
 
 def _say(message: str) -> None:
-    print(f"crywolf: {message}", file=sys.stderr, flush=True)
+    """A message may quote a file's text, which the terminal must not obey."""
+    text = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in message)
+    print(f"crywolf: {text}", file=sys.stderr, flush=True)

@@ -11,13 +11,13 @@ from functools import partial
 import numpy as np
 import pytest
 
-from crywolf import measuring
+from crywolf import endings, measuring
 from crywolf_baselines.arena import workers
 from crywolf_core import load_policy, make_game
 from crywolf_core.inputs.refusals import is_refusal
 
 POLICIES = """
-import os, sys, time
+import os, sys, threading, time
 
 def hang(view):
     open(f"{os.getpid()}.up", "w").close()
@@ -28,6 +28,10 @@ def leave(view):
 
 def vanish(view):
     os._exit(0)
+
+def hang_in_a_thread(view):
+    threading.Thread(target=hang, args=[view]).start()
+    time.sleep(600)
 """
 # One stand-in for every command with workers: they all reach them through `run_jobs`.
 COMMAND = """
@@ -127,6 +131,14 @@ def test_a_policy_that_swallows_the_interrupt_does_not_keep_the_process(start):
 
 @posix
 @pytest.mark.slow
+def test_a_policys_stuck_thread_does_not_keep_the_process(start):
+    process, _ = start("command.py hang_in_a_thread 1", hanging=1)
+    process.send_signal(signal.SIGINT)
+    assert ending(process) == (-signal.SIGALRM, "crywolf: stopped before the end\n")
+
+
+@posix
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
@@ -199,3 +211,9 @@ def test_a_long_silence_is_explained(monkeypatch, capsys):
             time.sleep(0.01)
             said += capsys.readouterr().err
     assert "nothing has finished" in said
+
+
+def test_a_message_holds_no_control_characters(capsys):
+    with pytest.raises(SystemExit):
+        endings.report(FileNotFoundError(2, "No such file", "\x1b[31m늑대"))
+    assert capsys.readouterr().err == "crywolf: \\x1b[31m늑대: No such file\n"
