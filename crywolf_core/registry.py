@@ -54,7 +54,14 @@ def policy_names(game: Game) -> list[str]:
 
 
 def policy_name(source: PolicySource) -> str:
-    if isinstance(source, str | os.PathLike):
+    """What results call a policy. A registered name has one spelling, in lower case."""
+    if isinstance(source, str):
+        *prefixes, last = source.lower().split(":")
+        is_bot = any(last == name.partition(".")[0] for name in registered(POLICIES))
+        return (
+            source.lower() if is_bot and {*prefixes} <= {*registered(POLICY_WRAPPERS)} else source
+        )
+    if isinstance(source, os.PathLike):
         return os.fspath(source)
     return str(getattr(source, "__name__", type(source).__name__))
 

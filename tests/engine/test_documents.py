@@ -8,6 +8,8 @@ import sys
 import pytest
 
 from crywolf_baselines.benchmark import Suite
+from crywolf_baselines.tournament import run_tournament
+from crywolf_core import make_game
 from crywolf_core.inputs import files
 from crywolf_core.inputs.documents import Document
 from crywolf_core.inputs.files import parse_yaml, read_document
@@ -62,8 +64,8 @@ def test_another_encoding_is_refused_by_name(suffix, tmp_path):
         read_document(path)
 
 
-def suite(game, options):
-    table = {"name": "t", "game": game, "options": options, "opponents": ["random"], "deals": 4}
+def suite(game, options, opponents=("random",)):
+    table = {"name": "t", "game": game, "options": options, "opponents": opponents, "deals": 4}
     return Suite(name="s", tables=[table])
 
 
@@ -73,6 +75,15 @@ def test_a_suite_is_the_same_in_any_letter_case():
     assert Suite.find("standard-v1").digest() == "9ae0466c7a46"
     with pytest.raises(ValueError, match="given twice"):
         suite("wolf", {"num_players": 5, "Num_Players": 8})
+
+
+def test_a_bots_name_is_the_same_in_any_letter_case_and_a_file_or_modules_is_not():
+    given = ["Bayes", "Search:TRAINED", "Mine:Act", "runs/Mine", "text:Mine:Reply"]
+    assert suite("wolf", {}, given).tables[0].opponents == ["bayes", "search:trained", *given[2:]]
+    with pytest.raises(ValueError, match="given twice"):
+        suite("wolf", {}, ["random", "Random"])
+    with pytest.raises(ValueError, match="given twice"):
+        run_tournament(["random", "Random"], make_game("wolf"), games=2, mixed_games=2)
 
 
 def test_importing_a_game_does_not_load_pydantic():

@@ -10,6 +10,7 @@ import pydantic
 from crywolf_core import Game, make_game
 from crywolf_core.inputs.checks import folded, one_of, suggestion
 from crywolf_core.inputs.documents import AnyCase, Document, GameOptions, Model
+from crywolf_core.registry import policy_name
 
 STANDARD = "standard-v1"
 SHIPPED = Path(__file__).with_name("suites")
@@ -18,6 +19,7 @@ SHIPPED = Path(__file__).with_name("suites")
 SEAT, MIXED, IMPOSTORS = "seat", "mixed", "impostors"
 
 Name = Annotated[str, pydantic.Field(min_length=1, max_length=200)]
+PolicyName = Annotated[Name, pydantic.AfterValidator(policy_name)]
 DealCount = Annotated[int, pydantic.Field(ge=1, le=10**6)]
 ExtraDeals = Annotated[int, pydantic.Field(ge=0, le=10**6)]
 WinRate = Annotated[float, pydantic.Field(ge=0, le=1)]
@@ -26,7 +28,7 @@ WinRate = Annotated[float, pydantic.Field(ge=0, le=1)]
 class Study(Model):
     """The games in which deduction and bluffing are measured."""
 
-    against: Name
+    against: PolicyName
     deals: DealCount
     own_table_deals: ExtraDeals = 0  # with these, the observer watches a table of the policy alone
 
@@ -37,7 +39,7 @@ class Table(Model):
     name: Name
     game: Annotated[Name, AnyCase]
     options: GameOptions = pydantic.Field(default_factory=dict)
-    opponents: Annotated[list[Name], pydantic.Field(min_length=1)]
+    opponents: Annotated[list[PolicyName], pydantic.Field(min_length=1)]
     deals: DealCount
     also_one_seat: bool = False  # besides each side, in a game that has sides
     seat_deals: ExtraDeals = 0  # in a game with sides, a match as one seat against each opponent
@@ -67,7 +69,7 @@ class Table(Model):
 class Anchors(Model):
     """The two policies that score 0 and 100, with their win rates by table and setting."""
 
-    policies: tuple[Name, Name]
+    policies: tuple[PolicyName, PolicyName]
     seed: int
     scale: float
     win_rates: dict[str, dict[str, tuple[WinRate, WinRate]]]
