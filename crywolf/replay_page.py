@@ -52,6 +52,7 @@ def page_data(replay: Replay) -> dict[str, Any]:
     for number, state in enumerate(replay.states()):
         store.put(0, *state.record_and_log())
         beliefs.note(number)
+        beliefs.remind(state.current_player)
         scene = open_scene(state)
         frames.append(
             {
@@ -145,6 +146,11 @@ class _Beliefs:
             if abs(self.asked[seat][-1] - self.replay.beliefs[number]).max() > _SAME_BELIEF:
                 self._give_up(seat)
 
+    def remind(self, mover: Seat | None) -> None:
+        """Let the seat's policy decide again, as a policy with a memory did in the game."""
+        if mover is not None and mover in self.believers:
+            self.believers[mover].act_batch(self._views(np.array([mover])))
+
     def own(self, seat: Seat) -> dict[int, tuple[int, Floats]]:
         """By frame, the frame at which the seat's belief was taken, and that belief."""
         if seat in self.asked:
@@ -164,14 +170,16 @@ class _Beliefs:
         return bool(has_changed or now[before == 0].any())
 
     def _ask(self, policy: Policy, seats: Ints) -> None:
-        rows = 0 * seats
-        views = Views(self.store, rows, seats, *self.store.observe(rows, seats), keys=rows)
-        answers = policy.beliefs(views)
+        answers = policy.beliefs(self._views(seats))
         for index, seat in enumerate(seats.tolist()):
             if answers is None:
                 self._give_up(seat)
             else:
                 self.asked[seat].append(answers[index].clip(0, 1))
+
+    def _views(self, seats: Ints) -> Views:
+        rows = 0 * seats
+        return Views(self.store, rows, seats, *self.store.observe(rows, seats), keys=rows)
 
     def _give_up(self, seat: Seat) -> None:
         del self.believers[seat], self.asked[seat]

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crywolf.replay_page import page_data, replay_page
-from crywolf_core import load_policy, make_game
+from crywolf_core import Policy, load_policy, make_game
 from crywolf_core.engine.store import Store
 from crywolf_core.replay import Replay
 from play.tables import GAMES, finished, nightfall
@@ -158,6 +158,28 @@ def test_a_policy_that_still_believes_as_recorded_is_asked_at_every_move():
     for own, state in zip(shown, replay.states(), strict=True):
         expected = policy.beliefs(state.view(2).as_views(0))[0]
         np.testing.assert_allclose(own, 100 * expected, atol=0.51)
+
+
+class Counter(Policy):
+    """Its belief in everything grows by one percent with each decision of the seat."""
+
+    def __init__(self, game):
+        super().__init__(game)
+        self.decisions = np.zeros(game.num_players)
+
+    def act(self, view):
+        self.decisions[view.seat] += 1
+        return view.legal_actions()[0]
+
+    def beliefs(self, views):
+        return np.ones((len(views), 5, 5)) * self.decisions[views.seats, None, None] / 100
+
+
+def test_a_policy_with_a_memory_is_asked_with_the_memory_that_it_had(monkeypatch):
+    monkeypatch.setattr("crywolf.replay_page.load_policy", lambda name, game: Counter(game))
+    replay = Replay.of(finished("wolf", rounds=1), ["bayes"] * 5)
+    for number, own in enumerate(shown_beliefs(page_data(replay), 1)):
+        assert own[0][0] == sum(seat == 1 for seat, _ in replay.moves[:number])
 
 
 @pytest.mark.parametrize("name", ["a model", "easy-v1"])  # the second believes otherwise

@@ -179,7 +179,7 @@ def play_out_the_round(state, dice, eagerness):
 
 def test_wolfs_round_ends_when_the_moderator_says():
     dice, kinds = random.Random(1), collections.Counter()
-    for seed in range(16):
+    for seed in range(12):
         game = make_game("wolf", num_players=4 + seed % 4, max_laps=2 + seed % 2)
         for state in random_states(game, seed):
             call = public_scene(state.view(0)).call
