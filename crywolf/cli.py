@@ -9,6 +9,18 @@ import sys
 import typer
 
 from crywolf import commands, endings
+from crywolf.language_models import seats_models
+
+_SEATING_MODELS = {
+    "benchmark",
+    "dataset",
+    "deduce",
+    "eval",
+    "exploit",
+    "play",
+    "serve",
+    "tournament",
+}
 
 
 def build_app() -> typer.Typer:
@@ -20,7 +32,10 @@ def build_app() -> typer.Typer:
 
     for found in pkgutil.iter_modules(commands.__path__):
         module = importlib.import_module(f"{commands.__name__}.{found.name}")
-        app.command(found.name)(endings.guarded(getattr(module, found.name)))
+        command = getattr(module, found.name)
+        if found.name in _SEATING_MODELS:
+            command = seats_models(command)
+        app.command(found.name)(endings.guarded(command))
     return app
 
 

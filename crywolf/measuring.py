@@ -28,7 +28,9 @@ Converts = Annotated[
 @contextlib.contextmanager
 def running(label: str) -> Iterator[Callable[[int, int], None]]:
     """Show progress on a terminal, and keep what a policy prints out of the command's output."""
-    console = Console(stderr=True)
+    from crywolf_baselines.text_agent.calls import calls_in_force
+
+    console, calls = Console(stderr=True), calls_in_force()
     bar = Progress(console=console, transient=True, disable=not console.is_terminal)
     moved = threading.Event()
     finished = False
@@ -38,14 +40,19 @@ def running(label: str) -> Iterator[Callable[[int, int], None]]:
         bar.update(task, completed=done, total=total)
 
     def watch() -> None:
-        while moved.wait(QUIET_SECONDS):
-            moved.clear()
-            if finished:
+        told = 0
+        while not finished:
+            if moved.wait(QUIET_SECONDS):
+                moved.clear()
+            elif calls.spent[0] > told:
+                told, tokens = calls.spent
+                console.print(f"crywolf: {told:,} calls and about {tokens:,} tokens so far")
+            else:
+                console.print(
+                    f"crywolf: nothing has finished for {QUIET_SECONDS} seconds. A policy may be "
+                    "slow, compiling or stuck; Ctrl-C stops the command"
+                )
                 return
-        console.print(
-            f"crywolf: nothing has finished for {QUIET_SECONDS} seconds. A policy may be slow, "
-            "compiling or stuck; Ctrl-C stops the command"
-        )
 
     with contextlib.redirect_stdout(sys.stderr), bar:
         task = bar.add_task(label, total=None)

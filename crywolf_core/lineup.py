@@ -168,8 +168,10 @@ class Lineup:
         return waiting
 
     def _move(self, number: int, rows: Ints, watch: Watcher | None) -> None:
+        self._apply(number, rows, self.ask(number, rows, chosen_actions), watch)
+
+    def _apply(self, number: int, rows: Ints, actions: Ints, watch: Watcher | None) -> None:
         batch, game = self.batch, self.batch.game
-        actions = self.ask(number, rows, _choose)
         players, _, masks = buffers_of(batch)
         index = first_illegal(masks, players, rows, actions)
         if index >= 0:
@@ -190,6 +192,6 @@ def one_line(error: Exception) -> str:
     return f"{type(error).__name__}({' '.join(str(error).split())[:300]})"
 
 
-def _choose(policy: Policy, views: Views) -> Ints:
+def chosen_actions(policy: Policy, views: Views) -> Ints:
     # A copy, as the policy may reuse its array.
     return integer_vector("its actions", policy.act_batch(views), len(views)).copy()

@@ -5,18 +5,22 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from crywolf_baselines.arena.evaluation import (
     CONVERTS,
+    OPPONENT,
     STAY,
     SWITCH,
     headline_seats,
-    play_roles,
+    play_as,
+    play_par,
     roles_in,
 )
 from crywolf_baselines.arena.intervals import Estimate
 from crywolf_baselines.arena.ratings import pairwise_wins, ratings
 from crywolf_baselines.arena.referee import (
+    Conduct,
     Deals,
     Referee,
     check_policies,
@@ -24,7 +28,7 @@ from crywolf_baselines.arena.referee import (
     usable_workers,
 )
 from crywolf_baselines.arena.workers import Progress, run_groups
-from crywolf_baselines.benchmark.leaderboard import cell
+from crywolf_baselines.benchmark.leaderboard import cell, counts_text
 from crywolf_baselines.benchmark.markdown import as_code, markdown_table
 from crywolf_baselines.benchmark.results import Standing
 from crywolf_baselines.benchmark.strength import standing
@@ -53,6 +57,7 @@ class Tournament(Document):
     converts: str = STAY  # as in version 1, which lacks the key
     ratings: dict[str, Estimate]  # best first
     cross_play: dict[str, dict[str, Standing]]  # by policy, then by the opponent whose table it is
+    counts: dict[str, dict[str, int | float]] = Field(default_factory=dict)  # as in `Conduct`
 
     def text(self) -> str:
         names = list(self.ratings)
@@ -71,6 +76,7 @@ class Tournament(Document):
                 f"The score of each row in {held} at a table of each column, on {self.games:,} "
                 "deals, with 95% intervals. A column's par is on the diagonal:",
                 markdown_table(["policy", *map(as_code, names)], scores),
+                *(f"{as_code(name)}: {counts_text(each)}." for name, each in self.counts.items()),
             ]
         )
 
@@ -100,15 +106,15 @@ def run_tournament(
     seats = headline_seats(game)
     roles, chunks = roles_in(game, seats), Deals(game, seed, range(games)).chunks()
     mixed = Deals.named(game, seed, "mixed tables", mixed_games)
-    groups: list[list[Callable[[], Floats]]] = [
-        [
-            functools.partial(play_roles, deals, policies, against, roles, converts)
-            for deals in chunks
-        ]
+    groups: list[list[Callable[[], tuple[Floats, list[Conduct]]]]] = [
+        [functools.partial(_column, deals, policies, against, roles, converts) for deals in chunks]
         for against in policies
     ]
     groups.append([functools.partial(_mixed_tables, deals, policies) for deals in mixed.chunks()])
-    *columns, wins = run_groups(groups, usable_workers(workers, policies), progress)
+    outcomes = run_groups(groups, usable_workers(workers, policies), progress)
+    *columns, wins = ([figures for figures, _ in group] for group in outcomes)
+    conducts = zip(*(each for group in outcomes for _, each in group), strict=True)
+    counts = zip(names, (Conduct.total(each).counts for each in conducts), strict=True)
     scores = [np.concatenate(column, axis=2).mean(axis=1) for column in columns]
     rated = zip(names, ratings(np.concatenate(wins), mixed.seed), strict=True)
     return Tournament(
@@ -121,6 +127,7 @@ def run_tournament(
         seats=seats,
         converts=converts,
         ratings=dict(sorted(rated, key=lambda entry: -entry[1].value)),
+        counts={name: each for name, each in counts if each},
         cross_play={
             name: {
                 against: standing(column[row], column[-1])
@@ -131,10 +138,35 @@ def run_tournament(
     )
 
 
-def _mixed_tables(deals: Deals, policies: Sequence[PolicySource]) -> Floats:
+def _column(
+    deals: Deals,
+    policies: Sequence[PolicySource],
+    against: PolicySource,
+    roles: Sequence[str],
+    converts: str,
+) -> tuple[Floats, list[Conduct]]:
+    """Scores as `[policy, role, deal]`, with par after the last policy, and each one's conduct."""
+    par = play_par(deals, against, roles)
+    opposing = [par.conduct]
+
+    def play(referee: Referee, _role: str) -> None:
+        referee.play()
+        opposing.append(referee.conduct(OPPONENT))
+
+    playings = [
+        par if policy == against else play_as(deals, policy, against, roles, converts, play)
+        for policy in policies
+    ]
+    conducts = [Conduct.total(opposing) if each is par else each.conduct for each in playings]
+    return np.array([playing.scores for playing in (*playings, par)]), conducts
+
+
+def _mixed_tables(deals: Deals, policies: Sequence[PolicySource]) -> tuple[Floats, list[Conduct]]:
     """Each seat's policy is drawn on its own, so that it says nothing of another's or of a role."""
     referee = Referee(deals, policies)
     rng = np.random.default_rng([deals.seed, deals.numbers.start])
     referee.seating[:] = rng.integers(len(policies), size=referee.seating.shape)
     referee.play()
-    return pairwise_wins(referee.seating, referee.batch.wins(), len(policies))
+    over = ~referee.failed
+    wins = pairwise_wins(referee.seating[over], referee.batch.wins()[over], len(policies))
+    return wins, list(map(referee.conduct, range(len(policies))))

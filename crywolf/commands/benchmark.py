@@ -4,11 +4,12 @@ import functools
 import shutil
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from crywolf.arguments import Seed
+from crywolf.language_models import DryRun, foretell
 from crywolf.measuring import Workers, running
 from crywolf_core import Game
 from crywolf_core.inputs.files import unused_path, write_atomically
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from crywolf_baselines.benchmark import Result, Suite
 
 SUFFIXES = (".json", ".html")
+_REHEARSED_DEALS = 300
 
 
 def benchmark(
@@ -55,8 +57,10 @@ def benchmark(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("results"),
     seed: Seed = 0,
     workers: Workers = None,
+    dry_run: DryRun = False,
 ) -> None:
     """Run the benchmark: write JSON and an HTML report, and print a leaderboard."""
+    from crywolf_baselines.arena.referee import check_policies
     from crywolf_baselines.benchmark import Result, leaderboard, run_benchmark
     from crywolf_baselines.benchmark.journal import digest_of
     from crywolf_baselines.benchmark.results import conditions, shared_conditions
@@ -83,9 +87,13 @@ def benchmark(
             game, track, reason = playable_part(to_run, chosen, game)
             if reason:
                 typer.echo(f"Playing {track or game} alone: {reason}", err=True)
+        else:
+            check_policies(to_run, chosen.chosen_tables(game, track)[0].make_game())
         wanted = conditions(chosen.name, chosen.digest(), seed, scale, track)
         if saved and found != wanted:
             raise ValueError(f"the saved results have {found}, but this run would have {wanted}")
+        part = {"game": game, "track": track, "seed": seed, "strength_only": strength_only}
+        foretell(functools.partial(_rehearse, to_run, chosen, scale, part), dry_run)
         journal = out / f".unfinished-{digest_of(wanted, to_run, game)}"
         if journal.exists() and resume is False:
             shutil.rmtree(journal)
@@ -114,6 +122,14 @@ def benchmark(
     _write(saved, fresh, out)
     shutil.rmtree(journal)
     print(leaderboard([*saved, *fresh]))
+
+
+def _rehearse(policies: list[str], suite: "Suite", scale: float, part: dict[str, Any]) -> float:
+    from crywolf_baselines.benchmark import run_benchmark
+
+    small = min(scale, _REHEARSED_DEALS / sum(t.deals * len(t.opponents) for t in suite.tables))
+    run_benchmark(policies, suite, scale=small, **part)
+    return scale / small
 
 
 def _suite(given: str | None, saved: list["Result"]) -> "Suite":

@@ -70,11 +70,22 @@ def dataset(
 def _entries(given: str) -> list[str]:
     if os.path.exists(_weighted(given)[0]):  # a path may have commas of its own
         return [given]
-    return [entry.strip() for entry in given.split(",")]
+    from crywolf_baselines.text_agent.endpoint import ends_in_setting
+
+    entries: list[str] = []
+    for part in map(str.strip, given.split(",")):
+        if entries and ends_in_setting(_weighted(f"{entries[-1]},{part}")[0]):
+            entries[-1] += f",{part}"
+        else:
+            entries.append(part)
+    return entries
 
 
 def _weighted(entry: str) -> tuple[str, float]:
+    from crywolf_baselines.text_agent.endpoint import ends_in_setting
+
     name, equals, weight = entry.rpartition("=")
-    if equals and type(typed(weight)) in (int, float) and not os.path.exists(entry):
+    is_number = equals and type(typed(weight)) in (int, float)
+    if is_number and not (os.path.exists(entry) or ends_in_setting(entry)):
         return name.strip(), float(weight)
     return entry, 1.0

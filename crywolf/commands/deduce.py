@@ -1,12 +1,15 @@
 """`crywolf deduce`."""
 
+import contextlib
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from crywolf.arguments import AsJson
+from crywolf.language_models import DryRun, foretell
 from crywolf.measuring import Workers, running
+from crywolf_core import game_names, load_policy, make_game
 
 
 def deduce(
@@ -26,11 +29,19 @@ def deduce(
     ] = None,
     workers: Workers = None,
     as_json: AsJson = False,
+    dry_run: DryRun = False,
 ) -> None:
     """Score beliefs about hidden roles, on frozen games that are the same for everyone."""
     from crywolf_baselines import deduction
 
+    def rehearse() -> float:
+        deduction.deduce(policy, game, frozen=frozen, games=games, views=views)
+        return 1.0
+
     with running("Asking") as progress:
+        with contextlib.suppress(ValueError):  # a language model plays any game
+            load_policy(policy, make_game(game or game_names()[0]))
+        foretell(rehearse, dry_run)
         result = deduction.deduce(
             policy,
             game,

@@ -15,6 +15,7 @@ from crywolf.arguments import (
     Seed,
     chosen_game,
 )
+from crywolf.language_models import REHEARSED_DEALS, DryRun, foretell
 from crywolf.measuring import Converts, Workers, running
 
 
@@ -40,13 +41,23 @@ def eval(
     ] = None,
     replays: Annotated[int, typer.Option(help="How many deals --save-replays writes.")] = 20,
     as_json: AsJson = False,
+    dry_run: DryRun = False,
 ) -> None:
     """Score a policy against another, beside par on the same deals."""
     from crywolf_baselines.arena import evaluate
-    from crywolf_baselines.benchmark.leaderboard import counts_text
+    from crywolf_baselines.arena.referee import check_policies
+    from crywolf_baselines.benchmark.leaderboard import counts_text, reliability
 
     chosen = chosen_game(game, players, option)
+
+    def rehearse() -> float:
+        few = min(games, REHEARSED_DEALS)
+        evaluate(policy, chosen, against, seats, few, seed, converts=converts)
+        return games / few
+
     with running("Playing") as progress:
+        check_policies([policy, against or policy], chosen)
+        foretell(rehearse, dry_run)
         result = evaluate(
             policy,
             chosen,
@@ -71,6 +82,9 @@ def eval(
     print("score   {:.3f}  (95%: {:.3f} to {:.3f})".format(result.score, *result.score_ci95))
     print(f"par     {result.par:.3f}")
     print("gain   {:+.3f}  (95%: {:+.3f} to {:+.3f})".format(result.gain, *result.gain_ci95))
+    if result.failed_deals:
+        print(f"{result.failed_deals:,} failed deals are left out, and widen the intervals")
     for name, counts in (policy, result.counts), (result.against, result.against_counts):
-        if counts:
-            print(f"{name}: {counts_text(counts)}")
+        if any(counts.values()):
+            rates = [f"{what} {value}" for what, value in reliability(counts).items()]
+            print(f"{name}: {', '.join([*rates[:1], counts_text(counts)])}")

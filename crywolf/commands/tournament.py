@@ -1,10 +1,12 @@
 """`crywolf tournament`."""
 
+import math
 from typing import Annotated
 
 import typer
 
 from crywolf.arguments import AsJson, GameName, GameOptions, Players, Seed, chosen_game
+from crywolf.language_models import REHEARSED_DEALS, DryRun, foretell
 from crywolf.measuring import Converts, Workers, running
 
 
@@ -19,12 +21,23 @@ def tournament(
     option: GameOptions = None,
     workers: Workers = None,
     as_json: AsJson = False,
+    dry_run: DryRun = False,
 ) -> None:
     """Rate policies at mixed tables, and score each at a table of each other."""
+    from crywolf_baselines.arena.referee import check_policies
     from crywolf_baselines.tournament import run_tournament
 
     chosen = chosen_game(game, players, option)
+
+    def rehearse() -> float:
+        times = max(games / REHEARSED_DEALS, mixed_games / REHEARSED_DEALS, 1)
+        sizes = (math.ceil(count / times) for count in (games, mixed_games))
+        run_tournament(policies, chosen, *sizes, converts=converts)
+        return times
+
     with running("Playing") as progress:
+        check_policies(policies, chosen)
+        foretell(rehearse, dry_run)
         result = run_tournament(
             policies,
             chosen,

@@ -55,6 +55,8 @@ class Evaluation:
     #: What the policy and its opponent counted of their own, such as a language model's retries.
     counts: dict[str, float] = dataclasses.field(default_factory=dict, hash=False)
     against_counts: dict[str, float] = dataclasses.field(default_factory=dict, hash=False)
+    #: How many of the `games` are left out of the gain, since a language model gave no reply.
+    failed_deals: int = 0
 
     def as_dict(self) -> dict[str, Any]:
         fields = dataclasses.asdict(self).items()
@@ -124,13 +126,14 @@ def evaluate(
         games=games,
         score=score.value,
         score_ci95=(score.low, score.high),
-        par=float(par.mean()),
+        par=float(par[~np.isnan(scores - par)].mean()),
         gain=gain.value,
         gain_ci95=(gain.low, gain.high),
         converts=converts,
         read_posterior=conduct.read_posterior,
         counts=conduct.counts,
         against_counts=Conduct.total(theirs for _, _, theirs in results).counts,
+        failed_deals=games - gain.count,
     )
 
 
@@ -159,11 +162,14 @@ def held_seats(referee: Referee, role: str) -> Bools:
 
 
 def scores_of(referee: Referee, role: str) -> Floats:
-    """By deal: one seat's share of the win, or whether a side won."""
+    """By deal: one seat's share of the win, or whether a side won. NaN if the game failed."""
+    batch = referee.batch
     if role == ONE:
-        return np.array(referee.batch.wins()[held_seats(referee, role)], np.float64)
-    won: Bools = referee.batch.winning_sides() == referee.deals.game.sides.index(role)
-    return won.astype(np.float64)
+        scores = np.array(batch.wins()[held_seats(referee, role)], np.float64)
+    else:
+        scores = np.array(batch.winning_sides() == batch.game.sides.index(role), np.float64)
+    scores[referee.failed] = np.nan
+    return scores
 
 
 def seated(
@@ -255,6 +261,8 @@ def _play_and_save(folder: Path, count: int, referee: Referee, role: str) -> Non
     against, policy = map(file_stem, names)
     stem = f"{deals.game.name}-{policy}-vs-{against}-{role}-seed{deals.seed}"
     for row, number in enumerate(range(deals.numbers.start, min(deals.numbers.stop, count))):
+        if row in referee.lineup.failures:
+            continue
         players = [
             names[first] if first == last else f"{names[first]}, then {names[last]}"
             for first, last in zip(first_holders[row], referee.seating[row], strict=True)

@@ -1,4 +1,8 @@
-"""Estimates with 95% intervals, taken over deals: the events within one are not independent."""
+"""Estimates with 95% intervals, taken over deals: the events within one are not independent.
+
+A deal whose game failed is NaN. It is left out of the value, and the interval widens to cover any
+result that it might have had, since the games that fail need not be like the rest.
+"""
 
 import math
 from dataclasses import dataclass
@@ -25,26 +29,41 @@ class Estimate:
         return f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
 
 
+def finished(by_deal: ArrayLike) -> tuple[Floats, float]:
+    """The values of the deals that were played to their end, and the share of those that failed."""
+    values = np.asarray(by_deal, np.float64)
+    failed = np.isnan(values)
+    if not failed.any():
+        return values, 0.0
+    if failed.all():
+        raise ValueError("every game of a match failed, so it has no score; run it again")
+    return values[~failed], float(failed.mean())
+
+
 def mean_difference(*samples: ArrayLike) -> Estimate:
     """The mean of paired differences between -1 and 1, one a deal. Several samples weigh equally.
 
     Each one's variance counts half a deal more at each extreme (after Agresti and Min), so that a
     few deals that happen to agree do not give an interval of no width.
     """
-    arrays = [np.asarray(sample, np.float64) for sample in samples]
+    parts = list(map(finished, samples))
+    arrays = [each for each, _ in parts]
     mean = float(np.mean([each.mean() for each in arrays]))
     variances = [
         each.var() / len(each) + (1 + each.mean() ** 2) / len(each) ** 2 for each in arrays
     ]
-    margin = Z * math.sqrt(sum(variances)) / len(arrays)
+    unknown = sum(failed * (1 + abs(float(each.mean()))) for each, failed in parts)
+    margin = (Z * math.sqrt(sum(variances)) + unknown) / len(arrays)
     count = sum(map(len, arrays))
     return Estimate(mean, max(mean - margin, -1.0), min(mean + margin, 1.0), count)
 
 
 def mean_share(shares: ArrayLike) -> Estimate:
     """The mean of values between 0 and 1, one a deal."""
-    values = np.asarray(shares, np.float64)
-    return rate(values, np.ones(len(values)))
+    values, failed = finished(shares)
+    found = rate(values, np.ones(len(values)))
+    low, high = found.low * (1 - failed), found.high + (1 - found.high) * failed
+    return Estimate(found.value, low, high, found.count)
 
 
 def rate(hits: ArrayLike, occasions: ArrayLike) -> Estimate:

@@ -4,19 +4,25 @@ import dataclasses
 import hashlib
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
 from crywolf_baselines.arena.generators import seeded_globals
+from crywolf_baselines.arena.patience import PatientLineup, text_agent_in
 from crywolf_baselines.neural.policy import NeuralPolicy
 from crywolf_baselines.random_bot import RandomBot
 from crywolf_baselines.scripted import ScriptedBot
+from crywolf_baselines.text_agent import CallFailed, TextAgent
+from crywolf_baselines.text_agent.calls import must_stay_in_this_process
 from crywolf_core import Game, Policy, State, Views, load_policy
 from crywolf_core.engine.chance import Stream, mix
 from crywolf_core.inputs.checks import list_of
-from crywolf_core.jit.records import Ints
-from crywolf_core.lineup import Lineup, PolicyError, Watcher, one_line
+from crywolf_core.jit.records import Bools, Ints
+from crywolf_core.lineup import PolicyError, Watcher, one_line
 from crywolf_core.registry import PolicySource, policy_name
 from crywolf_core.seeds import checked_seed, game_seeds
 from crywolf_core.view import PosteriorReads
@@ -26,6 +32,7 @@ Answer = TypeVar("Answer")
 # Work is cut into chunks of this many deals however many processes share it, and each chunk has
 # its own freshly loaded policies, so that one seed gives one result.
 CHUNK = 500
+_FEWEST_FOR_AN_OUTAGE = 4  # games that all fail, after which no more are tried
 _DRAWING_FROM_KEYS = (RandomBot, ScriptedBot, NeuralPolicy)
 
 
@@ -58,7 +65,8 @@ def file_stem(name: str) -> str:
 
 def usable_workers(workers: int | None, sources: Sequence[PolicySource]) -> int | None:
     """Other processes load a policy by its name or path. An object plays in this one."""
-    return workers if all(isinstance(each, str | os.PathLike) for each in sources) else 1
+    are_named = all(isinstance(each, str | os.PathLike) for each in sources)
+    return workers if are_named and not must_stay_in_this_process() else 1
 
 
 class Conduct(NamedTuple):
@@ -78,7 +86,7 @@ class Conduct(NamedTuple):
 
 def counts_of(policy: Policy) -> dict[str, float]:
     """The numbers in a policy's attribute `counts`, which is a dataclass or a mapping."""
-    counts = getattr(policy, "counts", None)
+    counts = getattr(text_agent_in(policy) or policy, "counts", None)
     if dataclasses.is_dataclass(counts):
         counts = vars(counts)
     if not isinstance(counts, Mapping):
@@ -87,7 +95,7 @@ def counts_of(policy: Policy) -> dict[str, float]:
     return {k: n for k, n in counts.items() if isinstance(k, str) and type(n) in (int, float)}
 
 
-class _NotingLineup(Lineup):
+class _NotingLineup(PatientLineup):
     """Notes in `readers` each policy that opens the exact posterior while it answers."""
 
     readers: frozenset[int] = frozenset()
@@ -124,20 +132,35 @@ class Referee:
             compiled=all(isinstance(policy, _DRAWING_FROM_KEYS) for policy in policies),
             describe=lambda row: f" (deal {deals.numbers[row]} of the run with seed {deals.seed})",
         )
+        self.lineup.in_step = not all(
+            isinstance(policy, (*_DRAWING_FROM_KEYS, TextAgent)) for policy in policies
+        )
         self.seating = self.lineup.seating
 
     def play(self, watch: Watcher | None = None) -> None:
         with seeded_globals(mix(self._seed, 0)):
             self.lineup.reset()
             self.lineup.play(watch=watch)
+        if failures := list(self.lineup.failures.values()):
+            _, cause = failures[0]
+            if len(failures) == len(self.batch) >= _FEWEST_FOR_AN_OUTAGE:
+                raise CallFailed(f"all {len(failures)} games failed, since {cause}") from cause
+            warnings.warn(f"a game failed, and is left out of the score: {cause}", stacklevel=1)
+
+    @property
+    def failed(self) -> Bools:
+        """The games that were left unfinished, since a language model gave no reply."""
+        return np.isin(np.arange(len(self.batch)), list(self.lineup.failures))
 
     def conduct(self, number: int) -> Conduct:
         """That of one of its policies, in these games."""
         policy, before = self.lineup.policies[number], self._counts_before[number]
         shown = self.deals.game.options.observe_beliefs
+        counts = {name: count - before.get(name, 0) for name, count in counts_of(policy).items()}
+        if text_agent_in(policy):
+            counts["failed_games"] = sum(who == number for who, _ in self.lineup.failures.values())
         return Conduct(
-            bool(policy.reads_posterior or shown or number in self.lineup.readers),
-            {name: count - before.get(name, 0) for name, count in counts_of(policy).items()},
+            bool(policy.reads_posterior or shown or number in self.lineup.readers), counts
         )
 
 

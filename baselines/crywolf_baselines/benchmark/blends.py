@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crywolf_baselines.arena.intervals import Estimate, Z
+from crywolf_baselines.arena.intervals import Estimate, Z, finished
 from crywolf_baselines.benchmark.results import Noise
 from crywolf_core.jit.records import Floats
 
@@ -17,6 +17,11 @@ BLOCKS = 251
 class Term(NamedTuple):
     by_deal: Floats  # already weighted
     reach: float  # the most that one deal's value can move
+
+    @property
+    def played(self) -> Floats:
+        """`by_deal` without the deals whose games failed."""
+        return finished(self.by_deal)[0]
 
 
 @dataclass(frozen=True)
@@ -53,20 +58,21 @@ class Blend:
         terms = {}
         for seed, (by_deal, reach) in self.terms.items():
             first, rest = np.array_split(by_deal, 2)
-            terms[seed] = Term(rest if second and len(rest) else first, reach)
+            half = rest if second else first
+            terms[seed] = Term(by_deal if np.isnan(half).all() else half, reach)
         return Blend(terms, self.constant)
 
     @property
     def value(self) -> float:
-        return self.constant + sum(float(term.by_deal.mean()) for term in self.terms.values())
+        return self.constant + sum(float(term.played.mean()) for term in self.terms.values())
 
     @property
     def deals(self) -> int:
-        return sum(len(term.by_deal) for term in self.terms.values())
+        return sum(len(term.played) for term in self.terms.values())
 
     def margin(self) -> float:
-        variance = sum(term.by_deal.var() / len(term.by_deal) for term in self.terms.values())
-        return Z * math.sqrt(variance + self._least_variance())
+        variance = sum(term.played.var() / len(term.played) for term in self.terms.values())
+        return Z * math.sqrt(variance + self._least_variance()) + self._unknown()
 
     def estimate(self) -> Estimate:
         return around(self.value, self.margin(), self.deals)
@@ -74,15 +80,22 @@ class Blend:
     def noise(self) -> Noise:
         """Its error, summed in blocks of deals that are the same for every policy."""
         blocks = np.zeros(BLOCKS)
-        for seed, (by_deal, _) in self.terms.items():
-            places = (seed + np.arange(len(by_deal))) % BLOCKS
-            blocks += np.bincount(places, (by_deal - by_deal.mean()) / len(by_deal), BLOCKS)
+        for seed, term in self.terms.items():
+            places, played = (seed + np.flatnonzero(~np.isnan(term.by_deal))) % BLOCKS, term.played
+            blocks += np.bincount(places, (played - played.mean()) / len(played), BLOCKS)
         rounded = [float(f"{block:.3g}") for block in blocks]
-        return Noise(blocks=rounded, least_variance=float(f"{self._least_variance():.3g}"))
+        # What turns the deals' own variance into the square of the whole margin.
+        unknown, margin = self._unknown() / Z, self.margin() / Z
+        least = self._least_variance() + unknown * (2 * margin - unknown)
+        return Noise(blocks=rounded, least_variance=float(f"{least:.3g}"))
+
+    def _unknown(self) -> float:
+        """The most by which the deals that failed could have moved it."""
+        return sum(term.reach * finished(term.by_deal)[1] for term in self.terms.values())
 
     def _least_variance(self) -> float:
         """As in `mean_difference`: a few deals that happen to agree still leave doubt."""
-        return sum((term.reach / len(term.by_deal)) ** 2 for term in self.terms.values())
+        return sum((term.reach / len(term.played)) ** 2 for term in self.terms.values())
 
 
 def around(value: float, margin: float, count: int) -> Estimate:

@@ -21,6 +21,12 @@ class Outcome(NamedTuple):
     arrays: dict[str, Floats]
     conduct: Conduct
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether no call to a language model failed. A resumed run would make it again."""
+        has_gaps = any(np.isnan(array).any() for array in self.arrays.values())
+        return not (has_gaps or self.conduct.counts.get("failed_calls"))
+
     def has_arrays_of(self, other: "Outcome") -> bool:
         return self.arrays.keys() == other.arrays.keys() and all(
             np.array_equal(array, other.arrays[name]) for name, array in self.arrays.items()
@@ -38,7 +44,7 @@ class Job:
         if outcome := self.saved():
             return outcome
         outcome = self.work()
-        if self.path:
+        if self.path and outcome.is_whole:
             arrays = {name: np.ascontiguousarray(array) for name, array in outcome.arrays.items()}
             header = {"conduct": json.dumps(outcome.conduct)}
             write_atomically(self.path, safetensors.numpy.save(arrays, header))

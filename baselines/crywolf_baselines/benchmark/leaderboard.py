@@ -47,10 +47,19 @@ def ranked(results: Sequence[Result], game: str) -> list[tuple[str, GameResult]]
 
 def summary(result: GameResult) -> dict[str, str]:
     cells = {name: cell(each, spec_of(result)) for name, each in main_figures(result).items()}
+    cells |= reliability(result.counts)
     for exploit in result.exploits:
         gain = f"{cell(exploit.response.gain)} in {exploit.steps:,} steps"
         cells[f"a response's gain, {role_name(exploit.seats)}"] = gain
     return cells
+
+
+def reliability(counts: dict[str, int | float]) -> dict[str, str]:
+    """Of a language model: how much of its score is a random player's, and how much is missing."""
+    if not {"fallbacks", "decisions", "forced", "failed_games"} <= counts.keys():
+        return {}
+    rate = counts["fallbacks"] / max(counts["decisions"] - counts["forced"], 1)
+    return {"fallback rate": f"{rate:.1%}", "failed games": f"{counts['failed_games']:,}"}
 
 
 def main_figures(result: GameResult) -> dict[str, Estimate]:
@@ -85,7 +94,7 @@ def setting_name(setting: str) -> str:
 
 
 def counts_text(counts: dict[str, int | float]) -> str:
-    return ", ".join(f"{name.replace('_', ' ')} {round(n, 3):,}" for name, n in counts.items())
+    return ", ".join(f"{name.replace('_', ' ')} {round(n, 3):,}" for name, n in counts.items() if n)
 
 
 def cell(estimate: Estimate, spec: str = "+.3f") -> str:

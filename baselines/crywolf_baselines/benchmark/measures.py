@@ -45,6 +45,11 @@ class Tallies:
             self.sums[name] = np.zeros((self.deals, *shape))
         self.sums[name][places] += values
 
+    def forget(self, deals: Bools, keeping: Sequence[str] = ()) -> None:
+        """Take back all that some deals added, but for the sums named in `keeping`."""
+        for name in self.sums.keys() - set(keeping):
+            self.sums[name][deals] = 0
+
     def __getitem__(self, name: str) -> Floats:
         return self.sums.get(name, np.zeros(self.deals))
 

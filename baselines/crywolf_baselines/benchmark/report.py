@@ -10,6 +10,7 @@ from crywolf_baselines.benchmark.leaderboard import (
     DIVISIONS,
     counts_text,
     main_figures,
+    reliability,
     role_name,
     setting_name,
     spec_of,
@@ -96,13 +97,15 @@ def _card(game: str, entries: Sequence[_Entry[GameResult]]) -> str:
 
 def _rankings(entries: Sequence[_Entry[GameResult]]) -> list[str]:
     columns = list(dict.fromkeys(name for entry in entries for name in main_figures(entry.part)))
+    asides = list(dict.fromkeys(name for e in entries for name in reliability(e.part.counts)))
     return [
         _table(
-            [division, *columns],
+            [division, *columns, *asides],
             [
                 [
                     e.label(),
                     *(_number(main_figures(e.part).get(c), spec_of(e.part)) for c in columns),
+                    *(reliability(e.part.counts).get(name, "") for name in asides),
                 ]
                 for e in sorted(entries, key=lambda entry: -entry.part.headline.value)
                 if e.part.read_posterior == aided

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
+
 from crywolf_baselines.arena.evaluation import headline_seats
 from crywolf_baselines.arena.intervals import mean_difference, mean_share
 from crywolf_baselines.benchmark.blends import Blend
@@ -53,7 +55,8 @@ class Played:
 
 
 def standing(scores: Floats, par: Floats) -> Standing:
-    return Standing(score=mean_share(scores), par=par.mean(), gain=mean_difference(scores - par))
+    score, gain = mean_share(scores), mean_difference(scores - par)
+    return Standing(score=score, par=par[~np.isnan(scores - par)].mean(), gain=gain)
 
 
 def grouped(

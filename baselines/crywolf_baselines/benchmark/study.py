@@ -37,10 +37,12 @@ def study(
     game, measures = deals.game, measures_of(deals.game)
     every = np.arange(len(deals.numbers))
     tallies, par = Tallies(len(every)), Tallies(len(every))
-    conducts = []
+    conducts, failed = [], np.zeros(len(every), np.bool_)
     for role in (ONE, *game.sides):
         referee = seated(deals, policy, against, role, converts, keep_events=True)
+        referee.lineup.in_step |= role == ONE  # so that beliefs are asked for together
         referee.play(_Watcher(referee, role, tallies, observed))
+        failed |= referee.failed
         conducts.append(referee.conduct(SUBJECT))
         measures.tally_games(referee.batch, held_seats(referee, role), tallies)
         for name, bluff in measures.bluffs.items():
@@ -54,6 +56,8 @@ def study(
             referee = Referee(deals, [against], keep_events=True)
             referee.play()
             measures.tally_games(referee.batch, held_seats(referee, role), par)
+    tallies.forget(failed, keeping=[f"{name} earned" for name in measures.bluffs])
+    par.forget(failed)
     return Findings(tallies, par, Conduct.total(conducts))
 
 
@@ -66,6 +70,7 @@ def watch_own_table(deals: Deals, policy: PolicySource) -> Findings:
         observer.tally_play(measures, Moves(referee.batch, rows, actions), tallies, every_seat=True)
 
     referee.play(watch)
+    tallies.forget(referee.failed)
     return Findings(tallies, Tallies(tallies.deals), referee.conduct(0))
 
 
@@ -125,8 +130,11 @@ class _Watcher:
             self._ask_beliefs(moves)
 
     def _ask_beliefs(self, moves: Moves) -> None:
-        stated = self.referee.lineup.ask(SUBJECT, moves.rows, beliefs.stated_beliefs)
+        lineup = self.referee.lineup
+        answered, stated = lineup.ask_those_that_answer(SUBJECT, moves.rows, beliefs.stated_beliefs)
         if stated is not None:
+            if not answered.all():
+                moves = Moves(lineup.batch, moves.rows[answered], moves.actions[answered])
             beliefs.tally_beliefs(moves, stated, self.tallies)
 
 

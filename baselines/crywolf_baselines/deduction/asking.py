@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crywolf_baselines.arena.referee import Deals, Referee, seeded_globals
+from crywolf_baselines.arena.referee import Conduct, Deals, Referee, seeded_globals
 from crywolf_baselines.benchmark.beliefs import stated_beliefs
 from crywolf_baselines.deduction.frozen import FrozenGames, kinds_and_viewers
 from crywolf_baselines.neural.policy import NeuralPolicy
@@ -30,8 +30,13 @@ class Answers(NamedTuple):
     stated: Floats
 
 
-def ask(frozen: FrozenGames, deals: Deals, source: PolicySource, wanted: Bools) -> list[Answers]:
-    """Ask about the views for which `wanted[row, the viewer's decisions so far]` is true."""
+def ask(
+    frozen: FrozenGames, deals: Deals, source: PolicySource, wanted: Bools
+) -> tuple[list[Answers], Conduct]:
+    """Ask about the views for which `wanted[row, the viewer's decisions so far]` is true.
+
+    A view about which a language model gives no reply is left out.
+    """
     script = _Script(frozen, deals)
     referee = Referee(deals, [script, source])
     batch, lineup = referee.batch, referee.lineup
@@ -54,6 +59,15 @@ def ask(frozen: FrozenGames, deals: Deals, source: PolicySource, wanted: Bools) 
         lineup.play(rows)
         return script.going(rows, batch.current_players[rows] >= 0, seen[rows])
 
+    def answers_in(rows: Ints, stated: Floats) -> Answers:
+        views = batch.acting_views(rows)
+        truth = observer_first(batch.truth(rows), views.seats)
+        sides = deals.game.sides_in(truth)[:, 0] if deals.game.sides else 0 * rows
+        stages = frozen.header.stages.of(deals.game, views.observations)
+        beliefs = (observer_first(each, views.seats) for each in (views.beliefs(), stated))
+        others = (each[:, 1:] for each in (truth, *beliefs))
+        return Answers(rows + deals.numbers.start, kinds[rows], stages, sides, *others)
+
     answers = []
     with seeded_globals(lineup.policies[MODEL].seed):
         lineup.reset()
@@ -63,16 +77,11 @@ def ask(frozen: FrozenGames, deals: Deals, source: PolicySource, wanted: Bools) 
             while len(passing := rows[~wanted[rows, seen[rows]]]):
                 rows = np.union1d(np.setdiff1d(rows, passing), move(passing))
             if len(rows):
-                stated, views = lineup.ask(MODEL, rows, _beliefs), batch.acting_views(rows)
-                truth = observer_first(batch.truth(rows), views.seats)
-                sides = deals.game.sides_in(truth)[:, 0] if deals.game.sides else 0 * rows
-                stages = frozen.header.stages.of(deals.game, views.observations)
-                beliefs = (observer_first(each, views.seats) for each in (views.beliefs(), stated))
-                others = (each[:, 1:] for each in (truth, *beliefs))
-                games = rows + deals.numbers.start
-                answers.append(Answers(games, kinds[rows], stages, sides, *others))
+                answered, stated = lineup.ask_those_that_answer(MODEL, rows, _beliefs)
+                if stated is not None:
+                    answers.append(answers_in(rows[answered], stated))
                 rows = move(rows)
-    return answers
+    return answers, referee.conduct(MODEL)
 
 
 def _beliefs(policy: Policy, views: Views) -> Floats:

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from crywolf_baselines.arena.intervals import Estimate
+from crywolf_baselines.benchmark.leaderboard import counts_text
 from crywolf_baselines.benchmark.markdown import markdown_table
 from crywolf_baselines.benchmark.results import CalibrationBin
 from crywolf_core.inputs.documents import Document, Model
@@ -43,10 +46,13 @@ class GameDeduction(Model):
     is_whole: bool
     overall: Group
     by: dict[str, dict[str, Group]]
+    counts: dict[str, int | float] = Field(default_factory=dict)  # as in `Conduct`
 
     def text(self) -> str:
         overall, part = self.overall, "" if self.is_whole else "a part of "
         heading = f"{overall.views:,} views in {overall.games:,} games: {part}{self.frozen}"
+        if any(self.counts.values()):
+            heading += f"\nThe policy's counts: {counts_text(self.counts)}"
         measures = ["log-loss", "Brier", "AUC", "calibration error"]
         summary = [[holder, *scores.cells()] for holder, scores in overall.holders().items()]
         groups = {"all": overall} | {

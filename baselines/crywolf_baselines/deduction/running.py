@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from crywolf_baselines.arena.referee import Deals, check_policies, usable_workers
+from crywolf_baselines.arena.referee import Conduct, Deals, check_policies, usable_workers
 from crywolf_baselines.arena.workers import Progress, run_groups
 from crywolf_baselines.benchmark.measures import FEWEST_DEALS
 from crywolf_baselines.deduction.asking import Answers, ask
@@ -51,7 +51,7 @@ def deduce(
         )
     answers = run_groups(groups, usable_workers(workers, [policy]), progress)
     results = {
-        each.header.game: _conclude(each, [part for chunk in chunks for part in chunk])
+        each.header.game: _conclude(each, chunks)
         for each, chunks in zip(sets, answers, strict=True)
     }
     return Deduction(policy=policy_name(policy), games=results)
@@ -94,7 +94,12 @@ def _wanted(frozen: FrozenGames, games: int | None, views: int | None) -> Bools:
     return wanted
 
 
-def _conclude(frozen: FrozenGames, parts: Sequence[Answers]) -> GameDeduction:
+def _conclude(
+    frozen: FrozenGames, chunks: Sequence[tuple[list[Answers], Conduct]]
+) -> GameDeduction:
+    parts = [part for answers, _ in chunks for part in answers]
+    if not parts:
+        raise ValueError("every call failed, so there are no beliefs to score")
     header, game = frozen.header, frozen.make_game()
     answers = Answers(*map(np.concatenate, zip(*parts, strict=True)))
     beliefs = {
@@ -126,6 +131,7 @@ def _conclude(frozen: FrozenGames, parts: Sequence[Answers]) -> GameDeduction:
         env_version=header.env_version,
         options=header.options,
         is_whole=len(answers.games) == frozen.view_counts.sum(),
+        counts=Conduct.total(conduct for _, conduct in chunks).counts,
         overall=score(slice(None)),
         by={way: groups for way, groups in by.items() if groups},
     )

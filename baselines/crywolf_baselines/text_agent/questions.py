@@ -63,7 +63,9 @@ class MoveQuestion(Question[Decision]):
     def request(self, as_json: bool) -> str:
         if as_json:
             say = '"say": "words for the table, or nothing", ' if self.may_speak else ""
-            shape = f'{{"reasoning": "private", {say}"action": "its exact name"}}'
+            shape = (
+                f'{{"reasoning": "your thoughts, kept secret", {say}"action": "its exact name"}}'
+            )
             return f"Choose one legal action. Reply in JSON: {shape}"
         say = ' To speak aloud, put "Say: " and your words on the line before.' * self.may_speak
         return (
