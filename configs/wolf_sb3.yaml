@@ -1,5 +1,5 @@
 # MaskablePPO from Stable-Baselines3 in one seat of Wolf, among bots and its own past snapshots.
-format_version: 1
+format_version: 2
 trainer: sb3
 game: wolf
 options: {observe_beliefs: true}  # SB3 cannot train the belief head on the hidden roles
@@ -11,5 +11,5 @@ ent_coef: 0.03
 final_ent_coef: 0.005
 shaping: 0.2
 network: {width: 32, context: 64}
-league: {opponents: {heuristic: 0.95}, snapshots: 0.05}
+population: {opponents: {heuristic: 0.95}, snapshots: 0.05}
 evaluation: {times: 10, games: 2000}

@@ -1,43 +1,44 @@
-"""The manual's seeds and ablations: `python training/ablations.py [FOLDER]`. It can be resumed."""
+"""The manual's ablations of Wolf's quickstart: `python training/ablations.py [FOLDER [NAME ...]]`.
+
+Each is a group of seeds, and is compared with the quickstart's own. It can be resumed.
+"""
 
 import sys
 from pathlib import Path
 from typing import Any
 
-from crywolf_baselines.arena import evaluate, headline_seats
+from crywolf_training.comparison import compare_runs, mean_curves
 from crywolf_training.config import load_config
 from crywolf_training.curves import draw_curves
+from crywolf_training.groups import plan_group
 from crywolf_training.run_folder import RunFolder
 from crywolf_training.trainer import train
 
-SHORT = {"steps": 1_500_000, "workers": 1, "games_per_iteration": 256, "evaluation.times": 5}
-SHORTER_IMITATION = {"wolf": {}, "salem": {"imitation.steps": 200_000}}
-SEEDS = {f"seed {seed}": {"seed": seed} for seed in range(3)}
+SEEDS, DEALS, OPPONENTS = 3, 4000, ["heuristic", "bayes"]
+SHARED = {"workers": 1, "evaluation.times": 4}
 ABLATIONS: dict[str, dict[str, Any]] = {
-    "no belief loss": {"belief_coef": 0},
-    "belief input": {"network.beliefs": True},
-    "league": {
-        "league": {"snapshots": 0.5, "snapshot_every": 200_000, "opponents": {"heuristic": 1}}
-    },
-    "constant entropy 0.01": {"ent_coef": 0.01},
+    "quickstart": {},
+    "memory": {"network.news": 12, "network.memory": 16},
+    "history": {"network.history": 12},
+    "gates": {"network.gates": 3},
 }
-DEALS = {"wolf": 4000, "salem": 1000}
 
 
-def run(game: str, name: str, changes: dict[str, Any], out: Path) -> RunFolder:
-    config = load_config(game, {**SHORT, **SHORTER_IMITATION[game], **changes})
-    folder, table = train(config, out / game / name, resume=True), config.make_game()
-    cells = [game, name]
-    for against in ("heuristic", "bayes"):
-        result = evaluate(folder.path, table, against, headline_seats(table), DEALS[game])
-        cells.append(f"{result.gain:+.3f} ± {result.gain_ci95[1] - result.gain:.3f}")
-    print(f"| {' | '.join(cells)} |", flush=True)
-    return folder
+def group(name: str, out: Path) -> list[RunFolder]:
+    plan = plan_group(load_config("wolf", SHARED | ABLATIONS[name]), out / name, SEEDS, resume=True)
+    return [train(config, folder, resume=True) for config, folder in plan]
 
 
 if __name__ == "__main__":
-    out = Path(sys.argv[1] if sys.argv[1:] else "runs/ablations")
-    panels = {game.title(): [run(game, *seed, out) for seed in SEEDS.items()] for game in DEALS}
-    draw_curves(panels, out / "learning_curves.png")
-    for ablation in ABLATIONS.items():
-        run("wolf", *ablation, out)
+    out, *names = sys.argv[1:] or ["runs/ablations"]
+    groups = {
+        name: group(name, Path(out))
+        for name in dict.fromkeys(["quickstart", *(names or ABLATIONS)])
+    }
+    curves = [mean_curves(name, runs)["heuristic"] for name, runs in groups.items()]
+    draw_curves({"Wolf, against heuristic": curves}, Path(out, "learning_curves.png"))
+    plain = groups.pop("quickstart")
+    for name, runs in groups.items():
+        for found in compare_runs(runs, plain, OPPONENTS, DEALS, seed=0):
+            gains = [", ".join(f"{gain:+.3f}" for gain in seeds) for seeds in (found.a, found.b)]
+            print(name, found.measure, *gains, found.difference.text("+.3f"), sep=" | ", flush=True)

@@ -46,7 +46,7 @@ def test_numpy_and_torch_compute_the_same_all_through_a_game(name, architecture)
     for _ in range(40):
         views = batch.views()
         np.testing.assert_allclose(policy.beliefs(views), twin.beliefs(views), atol=1e-4)
-        np.testing.assert_allclose(policy.decide(views), twin.decide(views), atol=1e-4)
+        np.testing.assert_allclose(policy.commit(views), twin.decide(views), atol=1e-4)
         batch.step(batch.random_actions())
     observations = torch.tensor(batch.views().observations_in(policy.game.layout))
     features = twin.agent.features
@@ -64,10 +64,10 @@ def test_a_memory_is_of_one_seat_in_one_game_and_asking_does_not_move_it():
     for _ in range(20):
         views, actions = batch.views(), batch.random_actions()
         before = policy.probabilities(views)
-        np.testing.assert_array_equal(policy.decide(views), before)
+        np.testing.assert_array_equal(policy.commit(views), before)
         np.testing.assert_array_equal(policy.probabilities(views), before)
         if single.current_players[0] == 1:  # it is never shown the other seats
-            np.testing.assert_allclose(alone.decide(single.views())[0], before[4], atol=1e-5)
+            np.testing.assert_allclose(alone.commit(single.views())[0], before[4], atol=1e-5)
         batch.step(actions)
         single.step(actions[4:5])
     remembered = policy.probabilities(batch.views())
@@ -87,7 +87,7 @@ def test_news_are_exactly_the_events_since_the_seats_last_decision():
             policy.memory.recall(views, views.observations)[0]
         )
         assert np.count_nonzero(shown[0, :, 0]) == min(seen - read.get(seat, 0), 128)
-        policy.decide(views)
+        policy.commit(views)
         read[seat] = seen
         batch.step(batch.random_actions())
 

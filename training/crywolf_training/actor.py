@@ -104,7 +104,7 @@ class Actor(AgentPolicy):
         if magnet is None:
             return np.zeros((len(views), 0), np.float32)
         if isinstance(magnet, NeuralPolicy):
-            return magnet.decide(views)
+            return magnet.commit(views)
         masks = views.action_masks
         chances: Floats = MAGNET_SMOOTHING * masks / masks.sum(axis=1, keepdims=True)
         chances[np.arange(len(views)), magnet.act_batch(views)] += 1 - MAGNET_SMOOTHING
@@ -117,5 +117,5 @@ class Actor(AgentPolicy):
         hiding = np.flatnonzero(self.games.hiding_counts[true_rows(views)] & views.has_cover())
         if len(hiding):
             covers = views.subset(hiding).covers()
-            chances[hiding] = self.guides.on_cover.decide(covers) * views.action_masks[hiding]
+            chances[hiding] = self.guides.on_cover.commit(covers) * views.action_masks[hiding]
         return chances

@@ -56,9 +56,9 @@ class NeuralPolicy(Policy):
 
     def choose(self, views: Views) -> Ints:
         """An action for each of some views that have a choice."""
-        return sample(self.decide(views), self.random_keys(views))
+        return sample(self.commit(views), self.random_keys(views))
 
-    def decide(self, views: Views) -> Floats:
+    def commit(self, views: Views) -> Floats:
         """`probabilities`, after which the memory has moved on."""
         logits, _, state, *_ = self._think(views)
         self.memory.keep(views, state)
