@@ -119,9 +119,8 @@ class Batch:
                 *games, chosen[share], moves[share], *outcomes, *settings, *buffers
             )
             if game.appends_pieces:
-                observations = self._observations[chosen[share]]
-                store.append_pieces(chosen[share], self._players[chosen[share]], observations)
-                self._observations[chosen[share]] = observations
+                seats = self._players[chosen[share]]
+                store.append_pieces(chosen[share], seats, self._observations, by_game=True)
 
         in_threads(work, len(chosen), self.threads)
         return rewards, terminated, truncated

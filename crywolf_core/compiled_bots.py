@@ -28,7 +28,11 @@ NEEDS_BELIEFS = -(2**40)
 MOST_NOTED = 512
 # The columns of the list of policies. The address of one that is no kernel is 0.
 _ADDRESS, _SEED = range(2)
-_NO_BELIEFS: tuple[Ints, Floats] = np.zeros((0, 0), np.int64), np.zeros((0, 0, 0, 0))
+_NO_BELIEFS: tuple[Ints, Bytes, Floats] = (
+    np.zeros((0, 0), np.int64),
+    np.zeros((0, 0, 0), np.uint8),
+    np.zeros((0, 0, 0, 0)),
+)
 _NO_NOTES = np.zeros((0, 0), np.int64)
 
 

@@ -33,6 +33,8 @@ _FINDINGS: WeakKeyDictionary[Store, _Findings] = WeakKeyDictionary()
 class CoverStore(Store):
     """One record for each view: its cover where `covered` says so, and otherwise the view."""
 
+    most_note_bytes = 0  # it would be gone before they were read
+
     def __init__(self, source: Store, rows: Ints, seats: Ints, write_covers: WriteCovers) -> None:
         super().__init__(source.game, len(rows), source.keeps_logs)
         if source not in _FINDINGS:
@@ -59,7 +61,7 @@ class CoverStore(Store):
     def beliefs(self, rows: Ints, seats: Ints) -> Floats:
         """This store lasts for one move, so it borrows a cache that lasts as long as its source."""
         findings, places = self._findings, (self._source_rows[rows], seats)
-        digests, cache = self.belief_cache()
+        digests, _, cache = self.belief_cache()
         digests[rows, seats] = findings.belief_digests[places]
         cache[rows, seats] = findings.beliefs[places]
         beliefs = super().beliefs(rows, seats)

@@ -48,20 +48,27 @@ def _seat_number(seat: Seat, other: Seat, num_seats: int) -> int:
 
 @kernel
 def write_histories(
-    logs: Ints, lengths: Ints, rows: Ints, seats: Ints, num_seats: int, out: Bytes, start: int
+    logs: Ints,
+    lengths: Ints,
+    rows: Ints,
+    seats: Ints,
+    num_seats: int,
+    out: Bytes,
+    places: Ints,
+    start: int,
 ) -> None:
-    """Write each seat's latest events, newest first, from `out[:, start]` to the end."""
+    """Write each seat's latest events, newest first, from `out[places, start]` to the end."""
     for index in range(len(rows)):
-        seat, place = seats[index], start
-        out[index, start:] = 0
+        seat, history, place = seats[index], out[places[index]], start
+        history[start:] = 0
         for number in range(lengths[rows[index]] - 1, -1, -1):
             event = logs[rows[index], number]
-            if place == out.shape[1] or seat == NOBODY:
+            if place == len(history) or seat == NOBODY:
                 break
             if among(seat, event[AUDIENCE]):
-                out[index, place + KIND] = event[KIND] + 1
-                out[index, place + ACTOR] = _seat_number(seat, event[ACTOR], num_seats)
-                out[index, place + TARGET] = _seat_number(seat, event[TARGET], num_seats)
-                out[index, place + DETAIL] = event[DETAIL]
-                out[index, place + AMOUNT] = event[AMOUNT]
+                history[place + KIND] = event[KIND] + 1
+                history[place + ACTOR] = _seat_number(seat, event[ACTOR], num_seats)
+                history[place + TARGET] = _seat_number(seat, event[TARGET], num_seats)
+                history[place + DETAIL] = event[DETAIL]
+                history[place + AMOUNT] = event[AMOUNT]
                 place += HISTORY_COLUMNS

@@ -12,7 +12,13 @@ from crywolf_core.engine.chance import Stream, mix, random_legal_action
 from crywolf_core.engine.events import ACTOR, AMOUNT, AUDIENCE, DETAIL, KIND, TARGET
 from crywolf_core.engine.world import IDLE, NOBODY, Board, Mind, World
 from crywolf_core.jit.compiler import inlined_kernel, kernel
-from crywolf_core.jit.primitives import clear_record, copy_record, prefetch
+from crywolf_core.jit.primitives import (
+    CACHE_LINE,
+    clear_record,
+    copy_record,
+    prefetch,
+    prefetch_bytes,
+)
 from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask, Seat
 
 # What each game supplies. `Engine` says what they do.
@@ -24,12 +30,15 @@ mark_legal: Callable[[Board, Mind, Seat, Mask], None] = _SUPPLIED
 encode: Callable[[Board, Mind, Seat, Bytes], None] = _SUPPLIED
 write_truth: Callable[[World, Any], None] = _SUPPLIED
 write_beliefs: Callable[[Board, Mind, Seat, Floats], None] = _SUPPLIED
+write_beliefs_from_notes: Callable[[Board, Mind, Seat, Floats, Bytes], None] = _SUPPLIED
 evidence_digest: Callable[[Board, Mind], int] = _SUPPLIED
 imagine: Callable[[World, Seat], None] = _SUPPLIED
 side_of: Callable[[World, Seat], int] = _SUPPLIED
+evidence_bytes: Ints = _SUPPLIED  # for each seat, offsets in the lines that `evidence_digest` reads
 
 REFUSED = -2
-PREFETCH_AHEAD = 2
+PREFETCH_AHEAD = 2  # games
+_NOTE_BYTES_AHEAD = 4 * CACHE_LINE  # the processor itself loads ahead in a longer run
 
 
 @inlined_kernel
@@ -135,6 +144,8 @@ def step_games(
             coming = rows[index + PREFETCH_AHEAD]
             _prefetch_game(memory[coming], hot_bytes[max(players[coming], 0)])
         row = rows[index]
+        prefetch_bytes(observations[row], observations.shape[1])
+        prefetch_bytes(masks[row], masks.shape[1])
         world = world_at(memory[row], 0)
         returns = world.tally.returns
         for player in range(rewards.shape[1]):
@@ -202,15 +213,28 @@ def truths(memory: Bytes, rows: Ints, out: Ints) -> None:
         write_truth(world_at(memory[rows[index]], 0), out[index])
 
 
-def update_beliefs(memory: Bytes, rows: Ints, seats: Ints, digests: Ints, cache: Floats) -> None:
+def ignore_notes(board: Board, mind: Mind, seat: Seat, beliefs: Floats, _notes: Bytes) -> None:
+    write_beliefs(board, mind, seat, beliefs)
+
+
+def update_beliefs(
+    memory: Bytes, rows: Ints, seats: Ints, digests: Ints, notes: Bytes, cache: Floats
+) -> None:
     """Bring `cache[game, seat]` up to date, unless the seat has learned nothing since."""
     for index in range(len(rows)):
+        if index + PREFETCH_AHEAD < len(rows):
+            row, seat = rows[index + PREFETCH_AHEAD], max(seats[index + PREFETCH_AHEAD], 0)
+            _prefetch_game(memory[row], evidence_bytes[seat])
+            prefetch_bytes(notes[row, seat], min(notes.shape[2], _NOTE_BYTES_AHEAD))
+            prefetch_bytes(cache[row, seat], cache.strides[1])
         row, seat = rows[index], seats[index]
-        world = world_at(memory[row], 0)
-        digest = evidence_digest(world.board, world.minds[seat])
-        if digest != digests[row, seat]:
-            write_beliefs(world.board, world.minds[seat], seat, cache[row, seat])
-            digests[row, seat] = digest
+        if seat != NOBODY:
+            world = world_at(memory[row], 0)
+            board, mind = world.board, world.minds[seat]
+            digest = evidence_digest(board, mind)
+            if digest != digests[row, seat]:
+                write_beliefs_from_notes(board, mind, seat, cache[row, seat], notes[row, seat])
+                digests[row, seat] = digest
 
 
 def redact(memory: Bytes, row: int, seat: Seat, out: Bytes) -> None:

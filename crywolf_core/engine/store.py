@@ -1,5 +1,6 @@
 """The records and, if kept, the logs of some games: what State, View and Batch stand on."""
 
+import math
 import threading
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from crywolf_core.engine.layout import CERTAIN, Layout
 from crywolf_core.engine.loops import append_events
 from crywolf_core.engine.world import MAX_EVENTS_A_STEP, NOBODY, World, seat_after
 from crywolf_core.jit.compiler import kernel
-from crywolf_core.jit.primitives import CACHE_LINE
+from crywolf_core.jit.primitives import CACHE_LINE, prefetch, prefetch_bytes
 from crywolf_core.jit.records import Bytes, Floats, Ints, Mask
 
 if TYPE_CHECKING:
@@ -19,10 +20,13 @@ if TYPE_CHECKING:
 FIRST_ROW = np.zeros(1, np.int64)
 # A step that ends a game also deals the next, but it empties the log first.
 LOG_HEADROOM = MAX_EVENTS_A_STEP
+_BELIEFS_AHEAD = 8
 
 
 class Store:
     """Its methods trust their arguments: callers check what users give, and hold `lock`."""
+
+    most_note_bytes = 256 << 20  # of all its seats together; with fewer, beliefs are only slower
 
     def __init__(self, game: "Game", size: int, keep_logs: bool) -> None:
         self.game = game
@@ -30,13 +34,13 @@ class Store:
         self.memory = _line_aligned(size, game.engine.world.size)
         self.logs: Ints = np.zeros((size, 2 * LOG_HEADROOM * keep_logs, LOG_COLUMNS), np.int16)
         self.lengths = np.zeros(size, np.int64)
-        self._belief_cache: tuple[Ints, Floats] | None = None
+        self._belief_cache: tuple[Ints, Bytes, Floats] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "lock": None}
+        return {**self.__dict__, "lock": None, "_belief_cache": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, lock=threading.RLock())
+        self.__dict__.update(state, lock=threading.RLock(), _belief_cache=None)
 
     @classmethod
     def of_one(cls, game: "Game", memory: Bytes, log: Ints) -> "Store":
@@ -97,29 +101,44 @@ class Store:
         return observations, masks
 
     def append_pieces(
-        self, rows: Ints, seats: Ints, observations: Bytes, layout: Layout | None = None
+        self,
+        rows: Ints,
+        seats: Ints,
+        observations: Bytes,
+        layout: Layout | None = None,
+        by_game: bool = False,
     ) -> None:
-        """Write the optional parts of observations whose base is written."""
+        """Write the optional parts of observations, which are by place in `rows` or by game."""
         parts = (layout or self.game.layout).parts
+        places = rows if by_game else np.arange(len(rows))
         if "beliefs" in parts:
-            beliefs = self.beliefs(rows, np.maximum(seats, 0))
-            write_belief_bytes(beliefs, seats, observations, parts["beliefs"].offset)
+            cache = self._updated_beliefs(rows, seats)
+            write_belief_bytes(cache, rows, seats, observations, places, parts["beliefs"].offset)
         if "history" in parts:
             self.log(0)  # refuses if none is kept
-            start, num_seats = parts["history"].offset, self.game.num_seats
-            write_histories(self.logs, self.lengths, rows, seats, num_seats, observations, start)
+            seen = self.logs, self.lengths, rows, seats, self.game.num_seats
+            write_histories(*seen, observations, places, parts["history"].offset)
 
     def beliefs(self, rows: Ints, seats: Ints) -> Floats:
-        digests, cache = self.belief_cache()
-        self.game.engine.update_beliefs(self.memory, rows, seats, digests, cache)
-        return cache[rows, seats]
+        return self._updated_beliefs(rows, seats)[rows, seats]
 
-    def belief_cache(self) -> tuple[Ints, Floats]:
+    def _updated_beliefs(self, rows: Ints, seats: Ints) -> Floats:
+        digests, notes, cache = self.belief_cache()
+        self.game.engine.update_beliefs(self.memory, rows, seats, digests, notes, cache)
+        return cache
+
+    def belief_cache(self) -> tuple[Ints, Bytes, Floats]:
+        """By game and seat: the digest of its evidence, its notes, and its beliefs."""
         if self._belief_cache is None:
             game = self.game
             viewers = (len(self.memory), game.num_players)
-            beliefs = np.zeros((*viewers, game.num_seats, len(game.belief_names)))
-            self._belief_cache = np.full(viewers, -1, np.int64), beliefs
+            room = self.most_note_bytes // math.prod(viewers) // CACHE_LINE * CACHE_LINE
+            width = min(game.engine.notes_size(game.num_players), room)
+            self._belief_cache = (
+                np.full(viewers, -1, np.int64),
+                np.zeros((*viewers, width), np.uint8),
+                np.zeros((*viewers, game.num_seats, len(game.belief_names))),
+            )
         return self._belief_cache
 
     def truth(self, rows: Ints) -> Ints:
@@ -137,13 +156,18 @@ def _line_aligned(rows: int, width: int) -> Bytes:
 
 
 @kernel
-def write_belief_bytes(beliefs: Floats, seats: Ints, observations: Bytes, start: int) -> None:
+def write_belief_bytes(
+    cache: Floats, rows: Ints, seats: Ints, observations: Bytes, places: Ints, start: int
+) -> None:
     """Write beliefs as the observation has them: as bytes, with the observer first."""
-    _, num_seats, width = beliefs.shape
+    _, _, num_seats, width = cache.shape
     for index in range(len(seats)):
-        scale = 0 if seats[index] == NOBODY else CERTAIN
-        for row in range(num_seats):
-            seat = seat_after(max(seats[index], 0), row, num_seats)
+        coming = min(index + _BELIEFS_AHEAD, len(seats) - 1)
+        prefetch_bytes(cache[rows[coming], max(seats[coming], 0)], cache.strides[1])
+        prefetch(observations[places[coming]], start)
+        scale, observer = 0 if seats[index] == NOBODY else CERTAIN, max(seats[index], 0)
+        beliefs, out = cache[rows[index], observer], observations[places[index]]
+        for places_up in range(num_seats):
+            seat = seat_after(observer, places_up, num_seats)
             for column in range(width):
-                byte = int(beliefs[index, seat, column] * scale + 0.5)
-                observations[index, start + row * width + column] = byte
+                out[start + places_up * width + column] = int(beliefs[seat, column] * scale + 0.5)

@@ -16,6 +16,7 @@ from numba.core import event
 from numba.core.registry import CPUDispatcher
 from numba.extending import typeof_impl
 
+from crywolf_core.jit.backend import InnerCompiler, OuterCompiler
 from crywolf_core.jit.digest import source_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -66,16 +67,24 @@ def specialise(template: Function, owners: Sequence[str], names: dict[str, Any])
     return _compile(cast(Function, copy), digest, allocates=False)
 
 
+def uncompiled(function: Function) -> Function:
+    """A kernel as plain Python, and those that it calls too: for filling a table at import."""
+    plain = getattr(function, "py_func", function)
+    names = {name: plain.__globals__.get(name) for name in plain.__code__.co_names}
+    callees = {name: uncompiled(each) for name, each in names.items() if isinstance(each, _Kernel)}
+    return cast(Function, FunctionType(plain.__code__, plain.__globals__ | callees))
+
+
 def _compile(function: Function, digest: str, *, allocates: bool, inline: bool = False) -> Function:
     if not COMPILING:
         return function
     # Numba's cache watches only the function's own file; a new name makes it see the others.
     name = f"{function.__name__}_{digest}"
-    for_python = _dispatcher(function, name, _nrt=allocates)
+    for_python = _dispatcher(function, name, OuterCompiler, _nrt=allocates)
     # Kernels call a twin that is quicker to compile, for it has no entry from Python.
     options = {"_nrt": allocates, "no_cpython_wrapper": True, "forceinline": inline}
     for_python.twin = functools.cache(
-        lambda: _widened(_dispatcher(function, f"{name}_in", **options))
+        lambda: _widened(_dispatcher(function, f"{name}_in", InnerCompiler, **options))
     )
     for_python.__class__ = _Kernel
     return cast(Function, for_python)
@@ -87,10 +96,12 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
         return self.twin()._numba_type_
 
 
-def _dispatcher(function: Any, name: str, **options: bool) -> Any:
+def _dispatcher(function: Any, name: str, compiler: type, **options: bool) -> Any:
     copy = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
     copy.__qualname__, copy.__module__, copy.__doc__ = name, function.__module__, function.__doc__
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(copy)
+    dispatcher = numba.njit(
+        nogil=True, error_model="numpy", no_cfunc_wrapper=True, pipeline_class=compiler, **options
+    )(copy)
     with contextlib.suppress(RuntimeError):  # nowhere to write: compile in every process
         dispatcher.enable_caching()
     return dispatcher

@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from crywolf_core.jit.compiler import COMPILING
+from crywolf_core.jit.compiler import COMPILING, inlined_kernel
 from crywolf_core.jit.records import Bytes, Record
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -89,8 +89,10 @@ def wrapping_multiply(left: int, right: int) -> int:
 
 
 def _prefetch(_typing: Any, memory: Any, offset: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address, word = address_of(context, builder, signature, arguments), ir.IntType(32)
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        start = context.make_array(memory)(context, builder, arguments[0]).data
+        address = builder.gep(builder.bitcast(start, cgutils.voidptr_t), [arguments[1]])
+        word = ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
         hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
         for_reading, keep_close, as_data = word(0), word(3), word(1)
@@ -100,8 +102,16 @@ def _prefetch(_typing: Any, memory: Any, offset: Any) -> Any:
 
 
 @compiled_as(_prefetch)
-def prefetch(memory: Bytes, offset: int) -> None:
-    """Ask the processor to start loading `memory[offset]`. It changes nothing."""
+def prefetch(memory: Any, offset: int) -> None:
+    """Ask the processor to start loading an array's byte `offset`, if it has one."""
+
+
+@inlined_kernel
+def prefetch_bytes(memory: Any, size: int) -> None:
+    """`prefetch` the first `size` bytes."""
+    for offset in range(0, size, CACHE_LINE):
+        prefetch(memory, offset)
+    prefetch(memory, size - 1)
 
 
 def reader(kind: type[AnyRecord]) -> Callable[[Any, int], AnyRecord]:

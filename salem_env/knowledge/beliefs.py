@@ -1,13 +1,21 @@
 """Who is a witch, holds a Witch card and is the Constable: the truth, and a seat's posterior."""
 
-from crywolf_core.engine.chance import mix
-from crywolf_core.engine.world import among
+import numpy as np
+
+from crywolf_core.engine.world import NOBODY
+from crywolf_core.jit.bits import sum_by_bit
 from crywolf_core.jit.compiler import Code, allocating_kernel, kernel
-from crywolf_core.jit.primitives import wrapping_multiply
-from crywolf_core.jit.records import Floats, Ints, Seat
+from crywolf_core.jit.records import Bytes, Floats, Ints, Seat
 from salem_env.cards import Side, Tryal
-from salem_env.knowledge.hypotheses import held
-from salem_env.knowledge.posterior import HYPOTHESIS, NOT_TRACING, weigh_hypotheses
+from salem_env.knowledge.hypotheses import (
+    HYPOTHESIS,
+    HYPOTHESIS_BITS,
+    NOT_TRACING,
+    card_bit,
+    with_holders,
+)
+from salem_env.knowledge.notes import digest_of_clues, fold
+from salem_env.knowledge.posterior import weigh_hypotheses
 from salem_env.state import Phase, SalemBoard, SalemMind, SalemWorld
 
 
@@ -43,39 +51,25 @@ def side_of(world: SalemWorld, seat: Seat) -> int:
 
 
 @allocating_kernel
-def write_beliefs(board: SalemBoard, mind: SalemMind, viewer: Seat, beliefs: Floats) -> None:
-    listed, weights, _ = weigh_hypotheses(board, mind, viewer, NOT_TRACING)
-    total = 0.0
-    for weight in weights:
-        total += weight
+def write_beliefs(
+    board: SalemBoard, mind: SalemMind, viewer: Seat, beliefs: Floats, notes: Bytes
+) -> None:
+    listed, weights, _ = weigh_hypotheses(board, mind, viewer, NOT_TRACING, notes)
+    facts, sums, total = np.empty(len(weights), np.int64), np.empty(HYPOTHESIS_BITS), 0.0
+    for index in range(len(weights)):
+        facts[index] = with_holders(listed[index, HYPOTHESIS])
+        total += weights[index]
+    sum_by_bit(facts, weights, sums, HYPOTHESIS_BITS)
     for seat in range(board.num_players):
-        witch = holder = constable = 0.0
-        for index in range(len(weights)):
-            hypothesis, weight = listed[index, HYPOTHESIS], weights[index]
-            witch += weight * among(seat, hypothesis)
-            holder += weight * min(held(hypothesis, seat, Tryal.WITCH, 0), 1)
-            constable += weight * held(hypothesis, seat, Tryal.CONSTABLE, 0)
-        beliefs[seat, Belief.IS_WITCH] = witch / total
-        beliefs[seat, Belief.HOLDS_WITCH_CARD] = holder / total
-        beliefs[seat, Belief.IS_CONSTABLE] = constable / total
-
-
-@kernel
-def _fold(digest: int, number: int) -> int:
-    return wrapping_multiply(digest ^ digest >> 29 ^ (int(number) + 2), 0x1E3779B97F4A7C15)
+        beliefs[seat, Belief.IS_WITCH] = sums[seat] / total
+        beliefs[seat, Belief.HOLDS_WITCH_CARD] = sums[card_bit(seat, Tryal.WITCH)] / total
+        beliefs[seat, Belief.IS_CONSTABLE] = sums[card_bit(seat, Tryal.CONSTABLE)] / total
 
 
 @kernel
 def evidence_digest(board: SalemBoard, mind: SalemMind) -> int:
-    digest = _fold(mix(board.from_position, board.trail_length), board.winning_side)
-    for number in range(board.trail_length):
-        entry = board.trail[number]
-        digest = _fold(digest, (int(entry.clue) * 4 + int(entry.detail)) * 16 + int(entry.seat))
-    for seat in range(board.num_players):
-        public = int(board.first_face_down[seat]) * 2 + int(board.players[seat].shown_witch)
-        digest = _fold(digest, int(mind.first_met[seat]) * 16 + public)
-    for tryal in (Tryal.WITCH, Tryal.CONSTABLE):
-        digest = _fold(digest, int(board.first_tryals[tryal]) * 4 + int(mind.first_tryals[tryal]))
-    for number in range(mind.pass_count):
-        digest = _fold(digest, mind.passes[number])
+    digest = fold(digest_of_clues(board, mind, board.trail_length), board.winning_side)
+    if board.winning_side != NOBODY:
+        for seat in range(board.num_players):
+            digest = fold(digest, board.players[seat].shown_witch)
     return digest

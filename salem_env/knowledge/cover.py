@@ -8,7 +8,9 @@ from crywolf_core.jit.records import Bools, Bytes, Ints, Seat
 from salem_env.cards import TRYALS, Tryal
 from salem_env.happenings import Happening
 from salem_env.knowledge.beliefs import evidence_digest
-from salem_env.knowledge.posterior import MAX_HYPOTHESES, NOT_TRACING, _follow_trail
+from salem_env.knowledge.hypotheses import NOT_TRACING
+from salem_env.knowledge.notes import no_notes
+from salem_env.knowledge.posterior import MAX_HYPOTHESES, follow_trail
 from salem_env.state import Clue, Decision, SalemBoard, SalemMind, SalemWorld
 
 _world_at = reader(SalemWorld)
@@ -94,9 +96,9 @@ def _times_pointed(board: SalemBoard, mind: SalemMind, seat: Seat) -> int:
 @allocating_kernel
 def _could_be_true(board: SalemBoard, mind: SalemMind, seat: Seat) -> bool:
     """Whether any deal and passes fit both the public trail and what `mind` remembers."""
-    cap, lenient = MAX_HYPOTHESES, board.from_position == 1
+    cap, lenient, notes = MAX_HYPOTHESES, board.from_position == 1, no_notes()
     while True:
-        _, weights, _, thinned = _follow_trail(board, mind, seat, NOT_TRACING, cap, lenient)
+        _, weights, _, thinned = follow_trail(board, mind, seat, NOT_TRACING, cap, lenient, notes)
         if len(weights) or not thinned:
             return len(weights) > 0
         cap *= 8

@@ -1,6 +1,7 @@
 """The posterior over Tryal cards: weighted hypotheses, carried along the board's trail of clues.
 
 Each hypothesis can also keep one way in which it came about, drawn by weight, for samples.
+The order of every sum is part of the game's version: many a belief lies just between two bytes.
 """
 
 import numpy as np
@@ -8,34 +9,41 @@ import numpy as np
 from crywolf_core.engine.chance import fraction, mix
 from crywolf_core.engine.world import MAX_PLAYERS, NOBODY, among, only
 from crywolf_core.jit.compiler import allocating_kernel, kernel
-from crywolf_core.jit.primitives import wrapping_multiply
-from crywolf_core.jit.records import Floats, Ints, Seat
-from salem_env.cards import MAX_WITCH_CARDS, TRYALS, Tryal
+from crywolf_core.jit.records import Bytes, Floats, Ints, Seat
+from salem_env.cards import Tryal
 from salem_env.happenings import Allegiance
-from salem_env.knowledge.hypotheses import WITCHES, has_special_card, held, one_card
-from salem_env.rules.seats import left_of, right_of
+from salem_env.knowledge.hypotheses import (
+    BEFORE,
+    HAPPENED,
+    HYPOTHESIS,
+    NOT_TRACING,
+    STORY,
+    WITCHES,
+    held,
+    one_card,
+)
+from salem_env.knowledge.notes import clues_noted, read_notes, take_notes
+from salem_env.knowledge.passing import describe_passes, pass_cards
 from salem_env.state import Clue, Phase, SalemBoard, SalemMind
 
 MAX_HYPOTHESES = 20_000
-NOT_TRACING = -1
-# The columns of a list of hypotheses. `STORY` is an entry of `stories`: the first hypothesis or a
-# Conspiracy's passes (two bits a seat), and the entry before it.
-HYPOTHESIS, STORY = range(2)
-HAPPENED, BEFORE = range(2)
-_SPECIAL_CARDS = MAX_WITCH_CARDS + 1
-_ANY_CARD = -1
 
 
 @allocating_kernel
 def weigh_hypotheses(
-    board: SalemBoard, mind: SalemMind, viewer: Seat, key: int
+    board: SalemBoard, mind: SalemMind, viewer: Seat, key: int, notes: Bytes
 ) -> tuple[Ints, Floats, Ints]:
-    """The hypotheses, their weights and, unless `key` is NOT_TRACING, their stories."""
+    """The hypotheses, their weights and, unless `key` is NOT_TRACING, their stories.
+
+    It starts from the seat's `notes` and renews them. They hold no stories, so to trace, give none.
+    """
     cap, lenient = MAX_HYPOTHESES, False
     while True:
-        listed, weights, stories, thinned = _follow_trail(board, mind, viewer, key, cap, lenient)
+        found = follow_trail(board, mind, viewer, key, cap, lenient, notes)
+        listed, weights, stories, thinned = found
         if len(weights):
             return listed, weights, stories
+        notes = notes[:0]  # they are of a first try
         if thinned:
             cap *= 8
         elif lenient:
@@ -45,18 +53,25 @@ def weigh_hypotheses(
 
 
 @allocating_kernel
-def _follow_trail(
-    board: SalemBoard, mind: SalemMind, viewer: Seat, key: int, cap: int, lenient: bool
+def follow_trail(
+    board: SalemBoard,
+    mind: SalemMind,
+    viewer: Seat,
+    key: int,
+    cap: int,
+    lenient: bool,
+    notes: Bytes,
 ) -> tuple[Ints, Floats, Ints, bool]:
-    players, face_down = int(board.num_players), board.first_face_down.astype(np.int64)
-    listed, weights = _first_hypotheses(board, mind, viewer)
-    stories = np.full((len(weights), 2), NOBODY, np.int64)
-    stories[:, HAPPENED] = listed[:, HYPOTHESIS]
-    living = conspiracies = meetings = 0
-    for seat in range(players):
-        living |= only(seat) if face_down[seat] else 0
+    """One try at `weigh_hypotheses`, which also says whether it thinned them to `cap`."""
+    start = clues_noted(board, mind, notes)
+    listed, weights = read_notes(notes) if start else _first_hypotheses(board, mind, viewer)
+    stories = np.empty((0 if key == NOT_TRACING else len(weights), 2), np.int64)
+    for index in range(len(stories)):
+        stories[index, HAPPENED], stories[index, BEFORE] = listed[index, HYPOTHESIS], NOBODY
+    face_down = np.empty(MAX_PLAYERS, np.int64)
+    living, conspiracies, meetings = _count_up_to(board, start, face_down)
     count, thinned = len(weights), False
-    for number in range(board.trail_length):
+    for number in range(start, board.trail_length):
         clue, seat = int(board.trail[number].clue), int(board.trail[number].seat)
         detail = int(board.trail[number].detail)
         if clue == Clue.DRAWN or clue == Clue.SHOWN:
@@ -68,20 +83,10 @@ def _follow_trail(
                 witch = only(seat) if detail == Allegiance.WITCH else 0
                 _require_witches(listed, weights, count, only(seat), witch, lenient)
         elif clue == Clue.CONSPIRACY:
-            own_pass = int(mind.passes[conspiracies]) if among(viewer, living) else _ANY_CARD
+            givers = describe_passes(board, face_down, living, viewer, mind.passes[conspiracies])
             step_key = key if key == NOT_TRACING else mix(key, number)
-            listed, weights, stories = _pass_cards(
-                listed,
-                weights,
-                count,
-                stories,
-                face_down,
-                living,
-                players,
-                viewer,
-                own_pass,
-                step_key,
-            )
+            passed = pass_cards(board, listed, weights[:count], stories, givers, step_key)
+            listed, weights, stories = passed
             count = len(weights)
             conspiracies += 1
             if count > cap:
@@ -101,11 +106,29 @@ def _follow_trail(
         count = _drop_impossible(listed, weights, count, living if went_on else 0)
     if board.winning_side != NOBODY:
         witches = 0
-        for seat in range(players):
+        for seat in range(board.num_players):
             witches |= only(seat) if board.players[seat].shown_witch else 0
         _require_witches(listed, weights, count, WITCHES, witches, lenient)
         count = _drop_impossible(listed, weights, count, 0)
+    elif count and not thinned:
+        take_notes(board, mind, listed, weights, count, notes)
     return listed[:count], weights[:count], stories, thinned
+
+
+@kernel
+def _count_up_to(board: SalemBoard, clues: int, face_down: Ints) -> tuple[int, int, int]:
+    """Who lived after some clues, and the Conspiracies and meetings. It fills in `face_down`."""
+    living = conspiracies = meetings = 0
+    for seat in range(board.num_players):
+        face_down[seat] = board.first_face_down[seat]
+        living |= only(seat) if face_down[seat] else 0
+    for number in range(clues):
+        clue, seat = board.trail[number].clue, max(int(board.trail[number].seat), 0)
+        face_down[seat] -= (clue == Clue.DRAWN) | (clue == Clue.SHOWN)
+        living &= ~(only(seat) * int(clue == Clue.DIED))
+        conspiracies += clue == Clue.CONSPIRACY
+        meetings += clue == Clue.MEETING
+    return living, conspiracies, meetings
 
 
 @kernel
@@ -125,10 +148,13 @@ def _first_hypotheses(board: SalemBoard, mind: SalemMind, viewer: Seat) -> tuple
     witch_cards = int(board.first_tryals[Tryal.WITCH])
     constables = board.first_tryals[Tryal.CONSTABLE]
     known = met_by(mind, 1) if board.from_position else 0
-    listed = np.empty((players ** (witch_cards + 1), 2), np.int64)
+    placings = 1
+    for _ in range(witch_cards):
+        placings *= players
+    listed = np.empty((placings * players, 2), np.int64)
     weights = np.empty(len(listed))
     count = 0
-    for placing in range(players**witch_cards):
+    for placing in range(placings):
         deal, ways, digits, previous = 0, 1.0, placing, 0
         for _ in range(witch_cards):
             digits, seat = divmod(digits, players)
@@ -187,11 +213,10 @@ def _drop_impossible(listed: Ints, weights: Floats, count: int, living: int) -> 
     """Drop those of no weight, and those in which `living` are all witches, and so have won."""
     kept = 0
     for index in range(count):
-        if weights[index] > 0 and (living == 0 or living & ~listed[index, HYPOTHESIS]):
-            listed[kept, HYPOTHESIS] = listed[index, HYPOTHESIS]
-            listed[kept, STORY] = listed[index, STORY]
-            weights[kept] = weights[index]
-            kept += 1
+        hypothesis, weight = listed[index, HYPOTHESIS], weights[index]
+        listed[kept, HYPOTHESIS], listed[kept, STORY] = hypothesis, listed[index, STORY]
+        weights[kept] = weight
+        kept += (weight > 0) & ((living == 0) | (living & ~hypothesis != 0))
     return kept
 
 
@@ -205,120 +230,3 @@ def _thin(weights: Floats, cap: int, key: int) -> None:
     for index in range(len(weights)):
         if weights[index] < floor:
             weights[index] = floor if fraction(mix(key, index)) * floor < weights[index] else 0.0
-
-
-@allocating_kernel
-def _pass_cards(
-    listed: Ints,
-    weights: Floats,
-    count: int,
-    stories: Ints,
-    face_down: Ints,
-    living: int,
-    players: int,
-    viewer: Seat,
-    own_pass: int,
-    key: int,
-) -> tuple[Ints, Floats, Ints]:
-    """Branch each hypothesis on what every seat gives, and merge the equal ones."""
-    takers, must_give = np.zeros(players, np.int64), np.full(players, _ANY_CARD, np.int64)
-    for seat in range(players):
-        takers[seat] = right_of(seat, living, players)
-    if own_pass != _ANY_CARD:
-        must_give[viewer], must_give[left_of(viewer, living, players)] = divmod(own_pass, TRYALS)
-    most = 1 << _SPECIAL_CARDS
-    branches, chances = np.empty((most, 2), np.int64), np.empty(most)
-    slots = 64
-    while slots < 8 * count:
-        slots *= 2
-    index_at = np.full(slots, NOBODY, np.int32)
-    merged, totals = np.empty((slots, 2), np.int64), np.empty(slots)
-    told = np.empty((slots, 2), np.int64)
-    found = 0
-    for index in range(count):
-        if 2 * (found + most) > slots:
-            slots *= 2
-            merged, told = np.concatenate((merged, merged)), np.concatenate((told, told))
-            totals, index_at = np.concatenate((totals, totals)), np.full(slots, NOBODY, np.int32)
-            for old in range(found):
-                index_at[_slot_of(merged[old, HYPOTHESIS], index_at, merged)] = old
-        hypothesis = listed[index, HYPOTHESIS]
-        for branch in range(_branch(hypothesis, face_down, takers, must_give, branches, chances)):
-            outcome, weight = branches[branch, 0], weights[index] * chances[branch]
-            slot = _slot_of(outcome, index_at, merged)
-            if index_at[slot] == NOBODY:
-                index_at[slot], totals[found] = found, 0.0
-                merged[found, HYPOTHESIS], merged[found, STORY] = outcome, len(stories) + found
-                found += 1
-            place = index_at[slot]
-            totals[place] += weight
-            if (
-                key != NOT_TRACING
-                and fraction(mix(key, index * most + branch)) * totals[place] <= weight
-            ):
-                told[place, HAPPENED] = branches[branch, 1]
-                told[place, BEFORE] = listed[index, STORY]
-    if key != NOT_TRACING:
-        stories = np.concatenate((stories, told[:found]))
-    return merged[:found], totals[:found] / totals[:found].sum(), stories
-
-
-@kernel
-def _slot_of(hypothesis: int, index_at: Ints, merged: Ints) -> int:
-    last = len(index_at) - 1
-    slot = wrapping_multiply(hypothesis ^ hypothesis >> 23, 0x1E3779B97F4A7C15) >> 36 & last
-    while index_at[slot] != NOBODY and merged[index_at[slot], HYPOTHESIS] != hypothesis:
-        slot = (slot + 1) & last
-    return slot
-
-
-@kernel
-def _branch(
-    hypothesis: int, face_down: Ints, takers: Ints, must_give: Ints, branches: Ints, chances: Floats
-) -> int:
-    """List each outcome of a Conspiracy, with its passes and its chance, and return how many."""
-    branches[0, 0], branches[0, 1], chances[0] = hypothesis, 0, 1.0
-    count = 1
-    for seat in range(len(takers)):
-        if not has_special_card(hypothesis, seat):
-            if must_give[seat] != _ANY_CARD and must_give[seat] != Tryal.NOT_A_WITCH:
-                return 0
-            continue
-        # The first possible card rewrites the branches so far, and the others copy them.
-        first, options = _ANY_CARD, 1
-        for tryal in range(TRYALS):
-            chance = held(hypothesis, seat, tryal, face_down[seat]) / face_down[seat]
-            if chance > 0 and (must_give[seat] == _ANY_CARD or must_give[seat] == tryal):
-                if first == _ANY_CARD:
-                    first = tryal
-                else:
-                    _give(
-                        branches, chances, count, options * count, seat, takers[seat], tryal, chance
-                    )
-                    options += 1
-        if first == _ANY_CARD:
-            return 0
-        chance = held(hypothesis, seat, first, face_down[seat]) / face_down[seat]
-        _give(branches, chances, count, 0, seat, takers[seat], first, chance)
-        count *= options
-    return count
-
-
-@kernel
-def _give(
-    branches: Ints,
-    chances: Floats,
-    count: int,
-    start: int,
-    giver: Seat,
-    taker: Seat,
-    tryal: int,
-    chance: float,
-) -> None:
-    """Write the first `count` branches at `start`, with one more card passed."""
-    convert = only(taker) if tryal == Tryal.WITCH else 0
-    moved = one_card(taker, tryal) - one_card(giver, tryal)
-    for branch in range(count):
-        branches[start + branch, 0] = (branches[branch, 0] + moved) | convert
-        branches[start + branch, 1] = branches[branch, 1] | tryal << 2 * giver
-        chances[start + branch] = chances[branch] * chance

@@ -9,8 +9,9 @@ from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.records import Ints, Seat
 from salem_env.bookkeeping.clues import remember_meeting
 from salem_env.cards import CHARACTERS, TRYALS, Side, Tryal
-from salem_env.knowledge.hypotheses import WITCHES, held
-from salem_env.knowledge.posterior import BEFORE, HAPPENED, HYPOTHESIS, STORY, weigh_hypotheses
+from salem_env.knowledge.hypotheses import BEFORE, HAPPENED, HYPOTHESIS, STORY, WITCHES, held
+from salem_env.knowledge.notes import no_notes
+from salem_env.knowledge.posterior import weigh_hypotheses
 from salem_env.knowledge.sampling_cards import imagine_playing_cards
 from salem_env.rules.conspiracy import exchange
 from salem_env.rules.dealing import offer_characters, seed_dice, shuffle_characters, shuffle_tryals
@@ -56,8 +57,8 @@ def _imagine_draft(world: SalemWorld, viewer: Seat) -> None:
 @allocating_kernel
 def _imagine_tryals(world: SalemWorld, viewer: Seat, dice: Dice) -> int:
     """Draw one whole story of the Tryal cards, and return who was at its latest meeting."""
-    board = world.board
-    listed, weights, stories = weigh_hypotheses(board, world.minds[viewer], viewer, next_key(dice))
+    board, own = world.board, world.minds[viewer]
+    listed, weights, stories = weigh_hypotheses(board, own, viewer, next_key(dice), no_notes())
     drawn = weighted_index(next_key(dice), weights)
     passes, story = np.empty(MAX_CONSPIRACIES, np.int64), listed[drawn, STORY]
     for number in range(board.summary.conspiracies - 1, -1, -1):

@@ -1,5 +1,6 @@
 """Beliefs are the exact posterior."""
 
+import hashlib
 import random
 
 import numpy as np
@@ -7,9 +8,10 @@ import pytest
 
 import salem_env
 import wolf_env
+from crywolf_core.engine.store import Store
 from engine.brute_force import BRUTE_FORCE
 from engine.tables import DEFAULTS, TABLES, as_batch, finished, label, walk
-from salem_env.knowledge import posterior
+from salem_env.knowledge import notes, posterior
 
 NOT = "not_a_witch"
 
@@ -79,8 +81,8 @@ def test_past_the_cap_a_sample_of_hypotheses_stays_near_the_exact_posterior():
     state = next(s for s in walk(game, 3, "hoarding") if s.record.board.summary.conspiracies == 2)
     seat = next(s for s in range(6) if s not in state.position()["witches"])
     world = state.record
-    listed, weights, _, thinned = posterior._follow_trail(
-        world.board, world.minds[seat], seat, posterior.NOT_TRACING, 200, False
+    listed, weights, _, thinned = posterior.follow_trail(
+        world.board, world.minds[seat], seat, posterior.NOT_TRACING, 200, False, notes.no_notes()
     )
     witches = listed[:, [posterior.HYPOTHESIS]] >> np.arange(6) & 1
     assert thinned
@@ -107,3 +109,48 @@ def test_beliefs_are_certain_of_the_truth_about_oneself_and_at_the_end(game):
     for seat in range(game.num_players):
         np.testing.assert_allclose(beliefs[seat, seat], state.truth()[seat], atol=1e-9)
         np.testing.assert_allclose(beliefs[seat, :, 0], state.truth()[:, 0], atol=1e-9)
+
+
+def bytes_of_random_games(game):
+    batch, total = game.with_options(observe_beliefs=True).batch(8, seed=5), hashlib.sha256()
+    for _ in range(300):
+        batch.step(batch.random_actions())
+        total.update(batch.observations.tobytes())
+    return total.hexdigest()[:12]
+
+
+@pytest.mark.parametrize(
+    ("game", "first_release"),
+    [(wolf_env.Game(), "61798e93bee7"), (salem_env.Game(), "a3ea1894fd86")],
+)
+def test_beliefs_that_lie_between_two_bytes_round_as_in_the_first_release(game, first_release):
+    assert bytes_of_random_games(game) == first_release
+
+
+@pytest.mark.parametrize("room", [0, 3_000, 1 << 20])
+@pytest.mark.parametrize("rules", ["korean", "second_edition"])
+def test_notes_change_no_belief_when_games_go_on_go_back_or_are_replaced(rules, room, monkeypatch):
+    monkeypatch.setattr(Store, "most_note_bytes", room)
+    game, rng = salem_env.Game(num_players=6, rules=rules), random.Random(0)
+    habits = enumerate(["random", "hoarding", "random"])
+    games = [[state.clone() for state in walk(game, seed, habit)] for seed, habit in habits]
+    moments = [state for states in games for state in [*states[:-1:4], states[-1]]]
+    batch = as_batch(moments[:1])
+    for state in [*moments, *reversed(moments[::3]), *rng.sample(moments, 30)]:
+        batch.load([state])
+        for seat in (0, 3):
+            carried = batch.views(seats=seat).beliefs()[0]
+            np.testing.assert_array_equal(carried, state.view(seat).beliefs())
+
+
+def test_notes_spare_the_clues_so_far_but_only_for_the_same_private_evidence():
+    game = salem_env.Game(num_players=6, characters=False)
+    state = next(s for s in walk(game, 3, "hoarding") if s.record.board.summary.conspiracies == 1)
+    batch = as_batch([state])
+    batch.views(seats=0).beliefs()
+    board, mind = state.record.board, state.record.minds[0]
+    kept = batch.store.belief_cache()[1][0]
+    assert notes.clues_noted(board, mind, kept[0]) == board.trail_length
+    assert not kept[1:].any()
+    mind.passes[0] ^= 1
+    assert notes.clues_noted(board, mind, kept[0]) == 0

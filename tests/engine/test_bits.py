@@ -2,7 +2,7 @@ import numba
 import numpy as np
 import pytest
 
-from crywolf_core.jit.bits import filled_places, places_of, write_flags
+from crywolf_core.jit.bits import as_number, filled_places, places_of, sum_by_bit, write_flags
 
 
 @numba.njit
@@ -25,3 +25,19 @@ def test_rows_of_any_length_turn_to_bits_and_back_and_leave_their_neighbours(len
         assert filled == sum(1 << place for place in np.flatnonzero(row).tolist())
         row[:] = row == 2
         np.testing.assert_array_equal(memory, expected)
+
+
+@numba.njit
+def join_and_sum(record, words, weights, sums):
+    sum_by_bit(words, weights, sums, 48)
+    return as_number(record.row)
+
+
+def test_bytes_join_from_the_low_end_and_weights_add_up_by_bit_in_order():
+    rng = np.random.default_rng(0)
+    words, weights, sums = rng.integers(1 << 50, size=99), rng.random(99), np.full(48, np.nan)
+    fields = [("row", np.int8, (5,)), ("after", np.int8, (3,))]
+    record = np.arange(1, 9, dtype=np.int8).view(fields).view(np.recarray)[0]
+    assert join_and_sum(record, words, weights, sums) == 0x0504030201
+    in_order = (weights[:, None] * (words[:, None] >> np.arange(48) & 1)).cumsum(axis=0)[-1]
+    np.testing.assert_array_equal(sums, in_order)

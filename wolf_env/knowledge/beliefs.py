@@ -2,15 +2,18 @@
 
 import numpy as np
 
-from crywolf_core.engine.chance import mix
 from crywolf_core.engine.world import seat_after
+from crywolf_core.jit.bits import as_number
 from crywolf_core.jit.compiler import allocating_kernel, kernel
 from crywolf_core.jit.primitives import wrapping_multiply
 from crywolf_core.jit.records import Bytes, Floats, Ints, Seat
-from wolf_env.cards import CARDS, QUESTIONS, TOKENS
-from wolf_env.knowledge.posterior import HAND_IDENTITY, HANDS, likelihoods, weigh_deals
+from wolf_env.cards import CARDS, CHARACTERS
+from wolf_env.knowledge.posterior import HAND_IDENTITY, likelihoods, weigh_deals
 from wolf_env.observation import encode, observation_size
 from wolf_env.state import WolfBoard, WolfMind, WolfWorld
+
+# Hands are in the order of their identities, and each character's start here.
+_FIRST_HAND = np.searchsorted(HAND_IDENTITY, np.arange(CHARACTERS + 1))
 
 
 @kernel
@@ -32,31 +35,31 @@ def write_beliefs(board: WolfBoard, mind: WolfMind, seat: Seat, beliefs: Floats)
     totals = weigh_deals(observation, likelihoods(observation, seats))
     for places in range(seats):
         belief, total = beliefs[seat_after(seat, places, seats)], 0.0
-        belief[:] = 0
-        for hand in range(HANDS):
-            belief[HAND_IDENTITY[hand]] += totals[places, hand]
-        for character in range(len(belief)):
-            total += belief[character]
-        for character in range(len(belief)):
+        for character in range(CHARACTERS):
+            weight = 0.0
+            for hand in range(_FIRST_HAND[character], _FIRST_HAND[character + 1]):
+                weight += totals[places, hand]
+            belief[character], total = weight, total + weight
+        for character in range(CHARACTERS):
             belief[character] /= total
 
 
 @kernel
-def _fold(digest: int, counts: Ints, size: int) -> int:
-    packed = 0
-    for index in range(size):
-        packed = packed << 5 | int(counts[index])
-    return wrapping_multiply(digest ^ digest >> 29 ^ packed, 0x1E3779B97F4A7C15)
+def _fold(digest: int, number: int) -> int:
+    return wrapping_multiply(digest ^ digest >> 29 ^ number, 0x1E3779B97F4A7C15)
 
 
 @kernel
 def evidence_digest(board: WolfBoard, mind: WolfMind) -> int:
-    digest = _fold(mix(board.is_over, 0), mind.cards, 2)
+    digest = _fold(0x2545F4914F6CDD1D ^ int(board.is_over) << 16, as_number(mind.cards))
     for seat in range(board.num_seats):
-        digest = _fold(digest, mind.seen[seat], CARDS)
-        digest = _fold(digest, board.shown_cards[seat], 2)
-        digest = _fold(digest, board.players[seat].said_yes, QUESTIONS)
-        digest = _fold(digest, board.players[seat].said_no, QUESTIONS)
+        player, seen = board.players[seat], 0
+        for card in range(CARDS):
+            seen |= int(mind.seen[seat, card]) << 5 * card
+        shown = int(board.shown_cards[seat, 0]) * CARDS + int(board.shown_cards[seat, 1])
+        own = _fold(_fold(0x2545F4914F6CDD1D, seen), shown)
+        own = _fold(own, as_number(player.said_yes) * 2 + as_number(player.said_no))
         for target in range(board.num_seats):
-            digest = _fold(digest, board.marks[seat, target].tokens, TOKENS)
+            own = _fold(own, as_number(board.marks[seat, target].tokens))
+        digest = _fold(digest, own)
     return digest

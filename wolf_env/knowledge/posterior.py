@@ -8,14 +8,16 @@ Seats here are relative, as in the observation: the observer is seat 0.
 
 import numpy as np
 
-from crywolf_core.jit.bits import lowest_bit
-from crywolf_core.jit.compiler import allocating_kernel, kernel
-from crywolf_core.jit.records import Bytes, Floats, Ints
+from crywolf_core.engine.world import among, only
+from crywolf_core.jit.bits import as_number, count_bits, filled_places, lowest_bit
+from crywolf_core.jit.compiler import allocating_kernel, inlined_kernel, kernel, uncompiled
+from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Seat
 from wolf_env.cards import (
     APPEARANCE,
     CARDS,
     CHARACTER_OF,
     DECKS,
+    MAX_SEATS,
     QUESTIONS,
     TOKENS,
     Character,
@@ -23,6 +25,7 @@ from wolf_env.cards import (
     answer,
 )
 from wolf_env.observation import marks_part, seat_part, table_part
+from wolf_env.options import MAX_LAPS
 
 # A hand is an unordered pair of cards.
 HAND_CARDS = np.array([(low, high) for high in range(CARDS) for low in range(high + 1)])
@@ -32,120 +35,116 @@ HAND_IDENTITY = CHARACTER_OF[HAND_CARDS].max(axis=1)
 # The share of a hand's cards that has each appearance: [advanced, hand, token].
 HAND_LOOKS = (APPEARANCE[:, HAND_CARDS, None] == np.arange(TOKENS)).mean(axis=2).copy()
 
-# Factors for every hand, which is the last axis of each.
-_COPIES = (HAND_CARDS[None] == np.arange(CARDS)[:, None, None]).sum(axis=2)  # [card]
-_ORDERS = 3.0 - _COPIES.max(axis=0)  # in which it can be dealt
-_CARD_SHARE = _COPIES / 2  # [card]
-_AT_MOST = 1.0 * (_COPIES[:, None] <= np.arange(3)[:, None])  # [card, copies]
-_TOKEN_SHARE = HAND_LOOKS.swapaxes(1, 2).copy()  # [advanced, token]
-_UNMASKED_SHARE = 1 - _TOKEN_SHARE[:, Token.UNKNOWN]  # [advanced]
-_IS_SHEPHERD = 1.0 * (np.arange(2)[:, None] == (HAND_IDENTITY == Character.SHEPHERD))  # [no or yes]
 
-# The cards left are packed four bits a kind, and a set of hands has a bit for each.
-_PACKED_HAND = (1 << 4 * HAND_CARDS).sum(axis=1)
-_HANDS_WITHIN = (_COPIES[:, None] <= np.arange(16)[:, None]) @ (
-    1 << np.arange(HANDS)
-)  # [card, left]
+def _set_of(chosen: Bools) -> Ints:
+    """A set of hands, which are the last axis, has a bit for each."""
+    sets: Ints = chosen @ (1 << np.arange(HANDS))
+    return sets
+
+
+_COPIES = (HAND_CARDS[None] == np.arange(CARDS)[:, None, None]).sum(axis=2)  # [card, hand]
+_WITH_CARD = _set_of(_COPIES > 0)  # [card]
+_WITHIN = _set_of(_COPIES[:, None] <= np.arange(16)[:, None])  # [card, the copies to be had]
+_SHEPHERDS = int(_set_of(HAND_IDENTITY == Character.SHEPHERD))
+_ANSWERS = np.vectorize(uncompiled(answer))(np.arange(QUESTIONS)[:, None], *HAND_CARDS.T)
+_SAYING_YES = _set_of(_ANSWERS)  # [question]
+
+# The looks at a seat are counted in integers, a byte for each card that the observer saw or for
+# each honest token. The shepherd's cries of wolf have the byte after the tokens.
+_BYTE, _CRIES = 0xFF, TOKENS
+_SHARES = np.dstack([HAND_LOOKS, 1 - HAND_LOOKS[..., Token.UNKNOWN]])  # [advanced, hand, byte]
+_WITH_LOOK = _set_of(_SHARES.swapaxes(1, 2) > 0)  # [advanced, byte]
+# A look halves a hand's weight if just one of its two cards explains it. These pick such bytes.
+_HALVING_CARDS = (_COPIES.T == 1) @ (0x7F << 8 * np.arange(CARDS))  # [hand]
+_HALVING_TOKENS = (_SHARES == 0.5) @ (_BYTE << 8 * np.arange(_CRIES + 1))  # [advanced, hand]
+_HALVED = 0.5 ** np.arange(_BYTE + 1)  # [times]
+_ORDERS = 3.0 - _COPIES.max(axis=0)  # in which a hand can be dealt
+assert MAX_SEATS * MAX_LAPS <= _BYTE
+
+# A pile of cards is one integer: four bits for the count of each card, and above them a dense
+# number, under which the pile's sums are kept. So a hand is dealt from it by a subtraction.
+_NUMBER_SHIFT = 4 * CARDS
+_STRIDES = (DECKS + 1).cumprod(axis=2) // (DECKS + 1)
+_CARD_PILES = _STRIDES << _NUMBER_SHIFT | 1 << 4 * np.arange(CARDS)  # [advanced, seats, card]
+_DECK_PILES = (DECKS * _CARD_PILES).sum(axis=2)  # [advanced, seats]
+_HAND_PILES = _CARD_PILES[..., HAND_CARDS].sum(axis=3).copy()  # [advanced, seats, hand]
 
 
 @allocating_kernel
 def likelihoods(observation: Bytes, seats: int) -> Floats:
     """`[story, seat, hand]`: the weight of that seat's having that hand, given what was seen."""
+    cried_wolf, told_otherwise = _tellers(observation, seats)
     # Story 0 has no liar: it names seat 0, the observer, whose own tokens are never read.
-    liars = np.zeros(seats, np.int64)
-    stories = 1
-    must_be_honest = np.zeros(seats, np.bool_)
-    for seat in range(1, seats):
-        cried_wolf = told_otherwise = False
-        for target in range(seats):
-            tokens = marks_part(observation, seats, seat, target).tokens
-            cried_wolf |= tokens[Token.WOLF] > 0
-            told_otherwise |= (tokens[Token.SHEEP] | tokens[Token.DOG] | tokens[Token.HUNTER]) > 0
-        must_be_honest[seat] = cried_wolf or told_otherwise
-        if cried_wolf and not told_otherwise:
-            liars[stories] = seat
-            stories += 1
-    weights = np.zeros((stories, seats, HANDS))
-    tokens = np.zeros(TOKENS, np.int64)
-    for seat in range(seats):
-        _weigh_certain_facts(observation, seats, seat, weights[0, seat])
-        for story in range(stories - 1, -1, -1):
-            _weigh_tokens(
-                observation,
-                seats,
-                seat,
-                liars[story],
-                tokens,
-                weights[0, seat],
-                weights[story, seat],
-            )
-            if story > 0 and seat == liars[story]:
-                _scale(weights[story, seat], _IS_SHEPHERD[1])
-            elif must_be_honest[seat]:
-                _scale(weights[story, seat], _IS_SHEPHERD[0])
+    liars = cried_wolf & ~told_otherwise | only(0)
+    weights = np.zeros((count_bits(liars), seats, HANDS))
+    _weigh_stories(observation, liars, cried_wolf | told_otherwise, weights)
     return weights
 
 
 @kernel
-def _weigh_certain_facts(observation: Bytes, seats: int, seat: int, weights: Floats) -> None:
-    """Weigh hands by the cards that the observer saw and the answers that everyone heard."""
+def _tellers(observation: Bytes, seats: int) -> tuple[int, int]:
+    """The other seats that have placed a wolf token, and those that have named anything else."""
+    cried_wolf = told_otherwise = 0
+    for seat in range(1, seats):
+        placed = 0
+        for target in range(seats):
+            placed |= filled_places(marks_part(observation, seats, seat, target).tokens)
+        cried_wolf |= int(among(Token.WOLF, placed)) << seat
+        told_otherwise |= int(placed & ~only(Token.WOLF) & ~only(Token.UNKNOWN) != 0) << seat
+    return cried_wolf, told_otherwise
+
+
+@kernel
+def _weigh_stories(observation: Bytes, liars: int, tellers: int, weights: Floats) -> None:
+    """In each story one of `liars` is the shepherd, and the other `tellers` are not."""
+    stories, seats, _ = weights.shape
+    advanced = int(table_part(observation).summary.advanced)
+    for seat in range(seats):
+        certain, tokens = _fitting_certain_facts(observation, seats, seat), 0
+        for looker in range(1, seats):
+            tokens += as_number(marks_part(observation, seats, looker, seat).tokens)
+        seen, later_liars = as_number(seat_part(observation, seat).seen), liars
+        for story in range(stories):
+            liar, later_liars = lowest_bit(later_liars), later_liars & later_liars - 1
+            placed = marks_part(observation, seats, liar, seat).tokens
+            cries = int(placed[Token.WOLF]) if story else 0
+            told = tokens - (cries << 8 * Token.WOLF) + (cries << 8 * _CRIES)
+            hands = certain
+            for byte in range(_CRIES + 1):
+                hands &= _only_if(told >> 8 * byte & _BYTE, _WITH_LOOK[advanced, byte])
+            if among(seat, tellers):
+                hands &= _SHEPHERDS if seat == liar else ~_SHEPHERDS
+            while hands:
+                hand, hands = lowest_bit(hands), hands & hands - 1
+                halving = (seen & _HALVING_CARDS[hand]) + (told & _HALVING_TOKENS[advanced, hand])
+                weights[story, seat, hand] = _ORDERS[hand] * _HALVED[_sum_of_bytes(halving)]
+
+
+@inlined_kernel
+def _fitting_certain_facts(observation: Bytes, seats: int, seat: Seat) -> int:
+    """The hands that fit the cards that the observer saw and the answers that everyone heard."""
     part, own = seat_part(observation, seat), seat_part(observation, 0).cards
     deck = DECKS[table_part(observation).summary.advanced, seats]
-    shown = 0
+    hands, is_shown = -1, filled_places(part.cards) != 0
     for card in range(CARDS):
-        shown += int(part.cards[card])
-    for hand in range(HANDS):
-        weights[hand] = _ORDERS[hand]
-    for card in range(CARDS):
-        _scale(
-            weights, _AT_MOST[card, part.cards[card] if shown else min(deck[card] - own[card], 2)]
-        )
-        for _ in range(part.seen[card]):
-            _scale(weights, _CARD_SHARE[card])
+        hands &= int(_WITHIN[card, part.cards[card] if is_shown else deck[card] - own[card]])
+        hands &= _only_if(part.seen[card], _WITH_CARD[card])
     for question in range(QUESTIONS):
-        said_yes = part.player.said_yes[question] == 1
-        if said_yes or part.player.said_no[question]:
-            for hand in range(HANDS):
-                weights[hand] *= (
-                    answer(question, HAND_CARDS[hand, 0], HAND_CARDS[hand, 1]) == said_yes
-                )
+        hands &= _only_if(part.player.said_yes[question], _SAYING_YES[question])
+        hands &= _only_if(part.player.said_no[question], ~_SAYING_YES[question])
+    return hands
 
 
 @kernel
-def _scale(weights: Floats, factors: Floats) -> None:
-    """Weigh all hands at once, which is several times quicker than testing each."""
-    for hand in range(HANDS):
-        weights[hand] *= factors[hand]
+def _only_if(times_seen: int, fitting: int) -> int:
+    """The hands that fit something, if it was seen at all, and else every hand."""
+    return int(fitting) if times_seen else -1
 
 
 @kernel
-def _weigh_tokens(
-    observation: Bytes,
-    seats: int,
-    seat: int,
-    liar: int,
-    tokens: Ints,
-    prior: Floats,
-    weights: Floats,
-) -> None:
-    """Weigh hands by the tokens that the others placed, of whom `liar` is the shepherd."""
-    tokens[:] = 0
-    cries = 0
-    for looker in range(1, seats):
-        placed = marks_part(observation, seats, looker, seat).tokens
-        for token in range(TOKENS):
-            if looker == liar and token == Token.WOLF:
-                cries = int(placed[token])
-            else:
-                tokens[token] += placed[token]
-    advanced = table_part(observation).summary.advanced
-    for hand in range(HANDS):
-        weights[hand] = prior[hand]
-    for token in range(TOKENS):
-        for _ in range(tokens[token]):
-            _scale(weights, _TOKEN_SHARE[advanced, token])
-    for _ in range(cries):
-        _scale(weights, _UNMASKED_SHARE[advanced])
+def _sum_of_bytes(counts: int) -> int:
+    halves = int(counts) + (int(counts) >> 32) & 0xFFFFFFFF
+    return halves * 0x01010101 >> 24 & _BYTE
 
 
 @allocating_kernel
@@ -154,74 +153,82 @@ def weigh_deals(observation: Bytes, weights: Floats) -> Floats:
 
     Every seat sums to the same total, so dividing by it gives the posterior.
     """
-    stories, seats, _ = weights.shape
-    deck = DECKS[table_part(observation).summary.advanced, seats]
-    # A count of cards left has a packed form, and a dense number under which its sums are kept.
-    strides = np.empty(CARDS, np.int64)
-    counts, full = 1, 0
-    for card in range(CARDS):
-        strides[card] = counts
-        counts *= int(deck[card]) + 1
-        full += int(deck[card]) << 4 * card
-    taken = np.empty(HANDS, np.int64)
-    for hand in range(HANDS):
-        taken[hand] = strides[HAND_CARDS[hand, 0]] + strides[HAND_CARDS[hand, 1]]
-    totals = np.zeros((seats, HANDS))
-    sums = np.zeros((2, counts))
-    reached = np.empty((3, counts + 1), np.int64)
-    layers = np.empty(seats + 2, np.int64)
-    for story in range(stories):
-        reached[0, 0], reached[1, 0] = counts - 1, full
-        _sum_story(weights[story], taken, sums, reached, layers, totals)
+    advanced, seats = table_part(observation).summary.advanced, weights.shape[1]
+    piles = _number_of(_DECK_PILES[advanced, seats]) + 1
+    totals, sums = np.zeros((seats, HANDS)), np.zeros((2, piles))
+    _sum_stories(weights, advanced, sums, np.empty((4, piles + 1), np.int64), totals)
     return totals
 
 
 @kernel
+def _sum_stories(weights: Floats, advanced: int, sums: Floats, room: Ints, totals: Floats) -> None:
+    stories, seats, _ = weights.shape
+    deck, dealt, possible = _DECK_PILES[advanced, seats], _HAND_PILES[advanced, seats], room[3]
+    for story in range(stories):
+        fewest = HANDS
+        for seat in range(seats):
+            possible[seat] = _of_some_weight(weights[story, seat])
+            fewest = min(fewest, count_bits(possible[seat]))
+        if fewest:
+            _sum_story(weights[story], deck, dealt, sums, room, totals)
+
+
+@inlined_kernel
 def _sum_story(
-    weights: Floats, taken: Ints, sums: Floats, reached: Ints, layers: Ints, totals: Floats
+    weights: Floats, deck: int, dealt: Ints, sums: Floats, room: Ints, totals: Floats
 ) -> None:
     """Add one story's deals to `totals`, by a forward and a backward pass. `sums` is left zero.
 
-    `reached` lists the counts that can be left before each seat, from `layers[seat]` on.
+    `piles` lists those that can be left before each seat, from `layers[seat]` on, and `choices`
+    which of its `possible` hands the seat can have from each.
     """
-    seats, (forward, backward) = len(weights), (sums[0], sums[1])
-    numbers, packs, choices = reached[0], reached[1], reached[2]
-    forward[numbers[0]] = 1.0
+    seats, forward, backward = len(weights), sums[0], sums[1]
+    piles, choices, layers, possible = room[0], room[1], room[2], room[3]
+    piles[0], forward[_number_of(deck)] = deck, 1.0
     layers[0], layers[1], found = 0, 1, 1
     for seat in range(seats):
-        possible = 0
-        for hand in range(HANDS):
-            possible |= int(weights[seat, hand] > 0) << hand
         for place in range(layers[seat], layers[seat + 1]):
-            number, pack = numbers[place], packs[place]
-            hands = choices[place] = possible & _hands_within(pack)
-            so_far = forward[number]
+            pile = piles[place]
+            hands = choices[place] = possible[seat] & _hands_within(pile)
+            so_far = forward[_number_of(pile)]
             while hands:
                 hand, hands = lowest_bit(hands), hands & hands - 1
-                left = number - taken[hand]
                 # Written each time and kept only if new, which is quicker than a branch.
-                numbers[found], packs[found] = left, pack - _PACKED_HAND[hand]
-                found += int(forward[left] == 0)
-                forward[left] += so_far * weights[seat, hand]
+                left = piles[found] = pile - dealt[hand]
+                found += int(forward[_number_of(left)] == 0)
+                forward[_number_of(left)] += so_far * weights[seat, hand]
         layers[seat + 2] = found
     backward[0] = 1.0
     for seat in range(seats - 1, -1, -1):
         for place in range(layers[seat], layers[seat + 1]):
-            number, hands = numbers[place], choices[place]
-            so_far, rest = forward[number], 0.0
+            pile, hands = piles[place], choices[place]
+            so_far, rest = forward[_number_of(pile)], 0.0
             while hands:
                 hand, hands = lowest_bit(hands), hands & hands - 1
-                onward = weights[seat, hand] * backward[number - taken[hand]]
+                onward = weights[seat, hand] * backward[_number_of(pile - dealt[hand])]
                 rest += onward
                 totals[seat, hand] += so_far * onward
-            backward[number] = rest
+            backward[_number_of(pile)] = rest
     for place in range(found):
-        forward[numbers[place]] = backward[numbers[place]] = 0
+        forward[_number_of(piles[place])] = backward[_number_of(piles[place])] = 0
 
 
 @kernel
-def _hands_within(pack: int) -> int:
+def _number_of(pile: int) -> int:
+    return int(pile) >> _NUMBER_SHIFT & 0xFFFF  # the mask spares a test for a negative index
+
+
+@inlined_kernel
+def _of_some_weight(weights: Floats) -> int:
+    hands = 0
+    for hand in range(HANDS):
+        hands |= int(weights[hand] > 0) << hand
+    return hands
+
+
+@kernel
+def _hands_within(pile: int) -> int:
     hands = -1
     for card in range(CARDS):
-        hands &= int(_HANDS_WITHIN[card, pack >> 4 * card & 15])
+        hands &= int(_WITHIN[card, pile >> 4 * card & 15])
     return hands
