@@ -41,7 +41,7 @@ class WithChances(Policy):
         actions: Ints = views.action_masks.argmax(axis=1)
         if len(open_choices := np.flatnonzero(np.isnan(self.chances))):
             choosing = views.subset(open_choices)
-            chances = policy.decide(choosing)
+            chances = policy.commit(choosing)
             chosen = actions[open_choices] = sample(chances, policy.random_keys(choosing))
             self.chances[open_choices] = chances[np.arange(len(chosen)), chosen]
         return actions

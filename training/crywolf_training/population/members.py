@@ -7,7 +7,8 @@ import numpy as np
 import torch
 
 from crywolf_baselines.neural.policy import NetworkPolicy
-from crywolf_baselines.scripted import ScriptedBot, Trait
+from crywolf_baselines.scripted import ScriptedBot
+from crywolf_baselines.traits import Trait
 from crywolf_core import Game, Policy, load_policy
 from crywolf_core.jit.records import Floats
 from crywolf_core.registry import PolicySource
