@@ -10,6 +10,7 @@ from rich.text import Text
 from crywolf.sitting import Sitting, hint_for
 from crywolf_core import load_policy
 from crywolf_core.inputs.checks import shown
+from crywolf_core.presentation.moderating import questions
 from crywolf_core.presentation.scene import Choice, Item, Scene, in_words
 from crywolf_core.presentation.showing import (
     choices,
@@ -20,7 +21,7 @@ from crywolf_core.presentation.showing import (
     seat_scene,
 )
 
-_COMMANDS = "a number or an action's name; or rules, cards, table, log, hint, quit"
+_COMMANDS = "a number or an action's name; or rules, cards, table, log, hint, talk WORDS, quit"
 
 
 class Terminal:
@@ -59,7 +60,7 @@ class Terminal:
             number, _, seat = typed.partition(" ")
             if number not in numbered:
                 self.console.print(f"{shown(typed)} is not on the menu.")
-            elif action := self._aim(numbered[number], seat):
+            elif (action := self._aim(numbered[number], seat)) and self._is_meant(action):
                 return action
             else:
                 self._show_menu(menu)
@@ -77,6 +78,11 @@ class Terminal:
                 return None
         return choice.action.format(typed)
 
+    def _is_meant(self, action: str) -> bool:
+        """A number is easily mistyped, so one that would harm the person is asked about."""
+        question = questions(self.sitting.view).get(action)
+        return question is None or self._ask(f"{question} yes or no") in ("yes", "y")
+
     def _ask(self, question: str) -> str:
         """The next line typed that is not a command."""
         commands: dict[str, Callable[[], None]] = {
@@ -87,13 +93,24 @@ class Terminal:
             "hint": self._show_hint,
         }
         while True:
-            typed = " ".join(input(f"({question}) > ").lower().split())
+            words = input(f"({question}) > ").split()
+            typed = " ".join(words).lower()
             if typed in ("quit", "q", "exit"):
                 raise EOFError
             if typed in commands:
                 commands[typed]()
+            elif typed.partition(" ")[0] == "talk":
+                self._talk(" ".join(words[1:]))
             elif typed:
                 return typed
+
+    def _talk(self, text: str) -> None:
+        try:
+            self.sitting.room.say(self.sitting.seat, text)
+        except ValueError as error:
+            self.console.print(f"Nobody heard that: {error}.")
+        else:
+            self._say(self.sitting.log[-1:])
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in lines:
@@ -102,6 +119,8 @@ class Terminal:
     def _show_table(self) -> None:
         scene = seat_scene(self.sitting.view)
         self._draw(scene)
+        if summary := self.sitting.feed.summary():
+            self.console.print(" ".join(summary), style="italic")
         self.console.print(scene.goal)
         self.console.print(scene.prompt, style="bold")
 

@@ -94,6 +94,8 @@ def _resumed(path: Path, against: str | None, seat: int | None) -> "Sitting":
     if sitting.state.is_over:
         raise ValueError(f"the game in {path} is over; see it with crywolf replay")
     sitting.beliefs.update(replay.beliefs)
+    sitting.room.notes.update(replay.notes)
+    sitting.room.talk.extend(replay.talk)
     return sitting
 
 

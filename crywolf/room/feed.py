@@ -56,6 +56,8 @@ class Feed:
         self._watchers: set[asyncio.Future[None]] = set()
         self.now = Moment(state.view(seat or 0), [], is_private=seat is not None)
         self.look(state)
+        if self.decisions:  # a game that goes on from a file
+            self._seen_at_last_move = len(self.events)
 
     @property
     def view(self) -> View:

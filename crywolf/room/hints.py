@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from crywolf_core import Policy, View
 from crywolf_core.jit.records import Floats
-from crywolf_core.presentation.showing import choices, seat_name
 
 _MOVES_IN_A_HINT = 3
 
@@ -30,13 +29,3 @@ def hint_for(view: View, adviser: Policy) -> Hint:
         moves = [(view.action_name(int(adviser.act_batch(views)[0])), None)]
     own = adviser.beliefs(views)
     return Hint(moves, view.beliefs() if own is None else own[0], own is not None)
-
-
-def action_labels(view: View) -> dict[str, str]:
-    """By name, each legal action in the words of its button."""
-    labels = {}
-    for choice in choices(view):
-        labels[choice.action] = label = choice.item.label
-        for seat in choice.seats:
-            labels[choice.action.format(seat)] = f"{label} \u2192 {seat_name(view.game, seat)}"
-    return labels

@@ -8,7 +8,7 @@ import logging
 import secrets
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 from crywolf.room import clock
 from crywolf.room.clock import Timing
@@ -18,7 +18,7 @@ from crywolf.room.refusals import ForbiddenError, NotNowError
 from crywolf.room.room import Entry, Room
 from crywolf.room.storage import Member, Setup, Storage
 from crywolf.room.talk import MAX_NAME, checked_text
-from crywolf_core import make_game
+from crywolf_core import State, make_game
 from crywolf_core.inputs.checks import shown, whole_number
 from crywolf_core.jit.records import Seat
 from crywolf_core.replay import Replay
@@ -29,27 +29,31 @@ _log = logging.getLogger(__name__)
 
 
 class HostedRoom:
-    """Making one plays its entries again, which may be slow. It loads no policy yet."""
+    """It changes its setup only once the storage has the change."""
 
-    def __init__(
-        self, key: str, setup: Setup, storage: Storage, entries: Sequence[Entry] = ()
-    ) -> None:
+    def __init__(self, key: str, setup: Setup, storage: Storage, state: State) -> None:
         self.key, self.setup, self._storage = key, setup, storage
-        game = make_game(setup.game, **setup.options)
         timing = Timing(setup.hourglass, setup.secret_seconds, PACE * setup.is_shared)
-        bots = [self.bot_at(seat) for seat in range(game.num_players)]
-        self.room = Room(game.new_state(setup.seed, setup.position), bots, timing, setup.has_talk)
+        bots = [self.bot_at(seat) for seat in range(state.game.num_players)]
+        self.room = Room(state, bots, timing, setup.has_talk)
         for member in setup.members:
             if member.seat is not None:
                 self.room.seat(member.seat, Person(member.name))
                 self.room.seat(member.seat, self._holder(member.seat))
-        self.room.restore(entries)
         self.room.store = functools.partial(storage.append, key)
         #: By seat, how many streams are open. Nobody is shown this.
         self.streams = collections.Counter[Seat | None]()
         self.last_used = time.monotonic()
         self.has_failed = self.is_closed = self._is_kept = False
         self._task: asyncio.Task[None] | None = None
+
+    @classmethod
+    def restored(cls, key: str, setup: Setup, storage: Storage, entries: Sequence[Entry]) -> Self:
+        """A stored room, played again up to where it was. That may be slow, and loads no policy."""
+        state = make_game(setup.game, **setup.options).new_state(setup.seed, setup.position)
+        hosted = cls(key, setup, storage, state)
+        hosted.room.restore(entries)
+        return hosted
 
     def member(self, token: str | None) -> Member | None:
         """Whose token it is. With none, an onlooker, if the room has them."""
@@ -70,10 +74,12 @@ class HostedRoom:
         return self.setup.bots.get(seat, self.setup.against)
 
     def admit_host(self, name: str | None, seat: Seat | None) -> str:
-        """The host's token. A host with no name takes no seat."""
+        """The host's token. With None for a name, the host takes no seat."""
         if name is None:
             return self._admit("", None, is_host=True)
-        return self._admit(name and self._free_name(name), self._free_seat(seat), is_host=True)
+        if name or self.setup.is_shared:
+            name = self._free_name(name)
+        return self._admit(name, self._free_seat(seat), is_host=True)
 
     def join(self, name: str, seat: Seat | None) -> str:
         """The token of a newly taken seat."""
@@ -82,7 +88,8 @@ class HostedRoom:
         return self._admit(self._free_name(name), self._free_seat(seat), is_host=False)
 
     def start(self) -> None:
-        self._change(is_started=True)
+        if not self.setup.is_started:
+            self._change(is_started=True)
         self.keep_playing()
 
     def allow_talk(self, has_talk: bool) -> None:
@@ -134,6 +141,10 @@ class HostedRoom:
         if not self.room.is_over:
             raise ForbiddenError("a replay shows every secret, so it waits for the end of the game")
         return self.room.replay()
+
+    def lead_to(self, successor: "HostedRoom") -> None:
+        successor._change()
+        self._change(next_room=successor.key)
 
     def keep_playing(self) -> None:
         """Play in the background, unless it does already. After a failure, this tries again."""

@@ -1,13 +1,16 @@
 """Who can hold a seat: a person, a policy, or anything else that has `decide`."""
 
 import asyncio
+import inspect
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeGuard
 
 import numpy as np
 
 from crywolf_core import Game, Policy, View, load_policy
+from crywolf_core.inputs.refusals import early_exit
 from crywolf_core.registry import PolicySource, policy_name
 from crywolf_core.talk import Move, Player, Utterance
 
@@ -40,18 +43,26 @@ class PolicyPlayer:
 
     def _choose(self, view: View, key: int) -> Move:
         views = view.as_views(key)
-        with self._lock:
-            action, beliefs = self.policy.act_batch(views)[0], self.policy.beliefs(views)
+        try:
+            with self._lock:
+                action, beliefs = self.policy.act_batch(views)[0], self.policy.beliefs(views)
+        except SystemExit as error:  # it would stop the event loop, and every room with it
+            raise early_exit(error) from None
         return Move(int(action), beliefs=None if beliefs is None else beliefs[0])
 
 
 def load_player(holder: Holder, game: Game, seed: int, key: Callable[[], int]) -> Player:
     """`key` gives a policy its randomness for the decision at hand."""
-    if isinstance(holder, Player) and not isinstance(holder, Policy | type):
+    if _is_player(holder) and not isinstance(holder, Policy | type):
         return holder
     policy = load_policy(holder, game, seed)
     policy.reset(np.zeros(1, np.int64))
-    return policy if isinstance(policy, Player) else PolicyPlayer(policy, key)
+    return policy if _is_player(policy) else PolicyPlayer(policy, key)
+
+
+def _is_player(holder: object) -> TypeGuard[Player]:
+    """A policy may well have an ordinary method of the same name."""
+    return isinstance(holder, Player) and inspect.iscoroutinefunction(holder.decide)
 
 
 def label(holder: Holder) -> str:

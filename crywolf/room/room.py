@@ -10,7 +10,6 @@ import numpy as np
 from crywolf.room import clock
 from crywolf.room.clock import Timing, Window
 from crywolf.room.feed import Feed
-from crywolf.room.hints import action_labels
 from crywolf.room.players import PERSON, Holder, Person, label, load_player
 from crywolf.room.refusals import ForbiddenError, NotNowError
 from crywolf.room.talk import SpeechRate, checked_text
@@ -19,7 +18,7 @@ from crywolf_core.engine.chance import Stream, below, mix
 from crywolf_core.inputs.checks import list_of, shown
 from crywolf_core.jit.records import Floats, Seat
 from crywolf_core.presentation import moderating
-from crywolf_core.presentation.showing import legal_names
+from crywolf_core.presentation.showing import legal_names, move_label
 from crywolf_core.replay import Replay
 from crywolf_core.talk import MAX_SPEECH, Move, Player, Utterance, one_line
 
@@ -166,11 +165,14 @@ class Room:
     def restore(self, entries: Iterable[Entry]) -> None:
         """Go through what `store` was given, before play goes on."""
         for entry in entries:
-            if isinstance(entry, Utterance):
-                self._hear(entry)
-            else:
-                self._apply(entry)
+            # Somebody may have spoken between a move and its showing.
+            if isinstance(entry, Played) or entry.after > len(self.feeds[None].events):
                 self._look()
+            if isinstance(entry, Played):
+                self._apply(entry)
+            else:
+                self._hear(entry)
+        self._look()
         self.is_over = self.state.is_over
 
     def replay(self) -> Replay:
@@ -229,14 +231,14 @@ class Room:
         self._close_question()
 
     def _apply(self, played: Played) -> None:
-        number = len(self.state.moves)
-        self.state.apply(played.action)
+        number, action = len(self.state.moves), self.game.actions.number(played.action, played.seat)
+        self.state.apply(action)
         if played.notes:
             self.notes[number] = played.notes
         if played.beliefs is not None:
             self.beliefs[number] = played.beliefs
         if feed := self.feeds.get(played.seat):
-            feed.note_move(action_labels(feed.view)[played.action] if played.is_hourglass else None)
+            feed.note_move(move_label(feed.view, action) if played.is_hourglass else None)
         self._last = played
 
     def _close_question(self) -> None:

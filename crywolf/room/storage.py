@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -63,6 +63,7 @@ class Setup(Document):
     has_hints: bool = True
     hourglass: float = 0
     secret_seconds: float = 0
+    next_room: str | None = None  # where its people play again
 
 
 class Storage:
@@ -105,7 +106,7 @@ class Storage:
         with self._transaction() as database:
             database.execute("DELETE FROM rooms WHERE id = ?", (room,))
 
-    def trim(self, spared: Sequence[str]) -> None:
+    def trim(self, spared: Container[str]) -> None:
         """Without a folder, forget the oldest rooms past the limit."""
         if self.folder is None:
             query = "SELECT id FROM rooms ORDER BY rowid DESC LIMIT -1 OFFSET ?"
@@ -115,7 +116,9 @@ class Storage:
 
     def keep_replay(self, room: str, replay: Replay) -> None:
         if self.folder is not None:
-            replay.save(self.folder / REPLAYS / f"{replay.game.name}-{room}.json")
+            path = self.folder / REPLAYS / f"{replay.game.name}-{room}.json"
+            if not path.exists():
+                replay.save(path)
 
     def close(self) -> None:
         self._database.close()

@@ -1,46 +1,128 @@
-"""The games that are open on a server."""
+"""The rooms that are open on a server."""
 
+import asyncio
 import secrets
 import time
+from collections.abc import Collection
+from typing import Any
 
-from fastapi import HTTPException
-
+from crywolf.room.hosting import HostedRoom
+from crywolf.room.refusals import NotNowError, TooManyError
+from crywolf.room.room import Played
+from crywolf.room.storage import Setup, Storage
 from crywolf.sitting import Sitting
+from crywolf_core import State
+from crywolf_core.inputs.checks import shown
 
-MAX_OPEN_GAMES = 64
+MAX_OPEN_GAMES = 200
 IDLE_SECONDS = 24 * 3600
 
 
 class Lobby:
-    """When it is full, finished games make way, and then those that have long been left."""
+    """When it is full, finished games make way, and then those that have long been left.
 
-    def __init__(self, capacity: int = MAX_OPEN_GAMES) -> None:
+    A room that made way comes back from the storage when it is asked for.
+    """
+
+    def __init__(self, capacity: int = MAX_OPEN_GAMES, storage: Storage | None = None) -> None:
         self.capacity = capacity
-        self._sittings: dict[str, Sitting] = {}
-        self._last_used: dict[str, float] = {}
+        self.storage = storage or Storage()
+        self._rooms: dict[str, HostedRoom] = {}
+
+    async def open(
+        self, state: State, against: str, name: str | None, seat: int | None, **settings: Any
+    ) -> tuple[HostedRoom, str]:
+        """A new room with the `settings` of a `Setup`, and its host's token."""
+        hosted = await asyncio.to_thread(self._hosted, state, against, **settings)
+        await asyncio.to_thread(hosted.room.load, against)
+        return hosted, self._enter(hosted, name, seat)
+
+    def open_again(self, finished: HostedRoom, state: State) -> None:
+        """Give a finished room a next one, with its settings, people and tokens, and a new deal."""
+        assert state.start is not None
+        members = tuple(m.model_copy(update={"is_away": False}) for m in finished.setup.members)
+        changes = {
+            "seed": state.start[0],
+            "position": None,
+            "members": members,
+            "is_started": False,
+        }
+        setup = finished.setup.model_copy(update=changes)
+        hosted = HostedRoom(_new_key(), setup, self.storage, state)
+        self._check_space()
+        finished.lead_to(hosted)
+        self._keep(hosted)
 
     def add(self, sitting: Sitting) -> str:
-        if len(self._sittings) >= self.capacity:
-            self.remove(self._most_dispensable())
-        key = secrets.token_urlsafe(12)
-        self._sittings[key], self._last_used[key] = sitting, time.monotonic()
-        return key
+        """Go on with a sitting's game, under the key that `/api/games/` takes."""
+        hosted, name = self._hosted(sitting.state, sitting.against), sitting.state.game.actions.name
+        token = self._enter(hosted, "", sitting.seat)
+        for seat, action in sitting.state.moves:
+            hosted.room.store(Played(seat, name(action, seat)))
+        return f"{hosted.key}.{token}"
 
-    def find(self, key: str) -> Sitting:
-        if key not in self._sittings:
-            raise HTTPException(404, "that game is no longer open")
-        self._last_used[key] = time.monotonic()
-        return self._sittings[key]
+    async def find(self, key: str, offered: Collection[str]) -> HostedRoom:
+        if key not in self._rooms:
+            setup, entries = self.storage.load(key)
+            hosted = await asyncio.to_thread(HostedRoom.restored, key, setup, self.storage, entries)
+            # A file may not name code to run, unless the command line names it too.
+            for name in () if hosted.room.is_over else (setup.against, *setup.bots.values()):
+                if name not in offered:
+                    raise NotNowError(f"this game needs a server that offers {shown(name)}")
+            if len(self._rooms) >= self.capacity:
+                self._make_way()
+            self._rooms.setdefault(key, hosted)
+        return self._rooms[key]
 
-    def remove(self, key: str) -> None:
-        self._sittings.pop(key, None)
-        self._last_used.pop(key, None)
+    def remove(self, hosted: HostedRoom) -> None:
+        """End a game for good. One that is over keeps its replay."""
+        if not hosted.room.is_over:
+            self.storage.delete(hosted.key)
+            self._rooms.pop(hosted.key).close()
 
-    def _most_dispensable(self) -> str:
-        oldest_first = sorted(self._last_used, key=self._last_used.__getitem__)
-        finished = [key for key in oldest_first if self._sittings[key].state.is_over]
-        if finished:
-            return finished[0]
-        if time.monotonic() - self._last_used[oldest_first[0]] < IDLE_SECONDS:
-            raise HTTPException(429, f"{self.capacity} games are open; finish or leave one first")
-        return oldest_first[0]
+    def close(self) -> None:
+        """Stop play and end every stream."""
+        for hosted in self._rooms.values():
+            hosted.close()
+
+    def _hosted(self, state: State, against: str, **settings: Any) -> HostedRoom:
+        assert state.start is not None
+        (seed, position), game = state.start, state.game
+        deal: dict[str, Any] = {
+            "game": game.name,
+            "options": game.options.as_dict(),
+            "position": position,
+        }
+        setup = Setup(seed=seed, against=against, **deal, **settings)
+        return HostedRoom(_new_key(), setup, self.storage, state)
+
+    def _enter(self, hosted: HostedRoom, name: str | None, seat: int | None) -> str:
+        self._check_space()
+        token = hosted.admit_host(name, seat)
+        self._keep(hosted)
+        return token
+
+    def _check_space(self) -> None:
+        if len(self._rooms) >= self.capacity and not self._make_way():
+            raise TooManyError(f"{self.capacity} games are open; finish or leave one first")
+
+    def _keep(self, hosted: HostedRoom) -> None:
+        self._rooms[hosted.key] = hosted
+        self.storage.trim(self._rooms)
+
+    def _make_way(self) -> bool:
+        unwatched = [each for each in self._rooms.values() if not each.streams.total()]
+        first = min(unwatched, key=lambda it: (not it.room.is_over, it.last_used), default=None)
+        if first is None:
+            return False
+        if not first.room.is_over:
+            if time.monotonic() - first.last_used < IDLE_SECONDS:
+                return False
+            if self.storage.folder is None:
+                self.storage.delete(first.key)
+        self._rooms.pop(first.key).close()
+        return True
+
+
+def _new_key() -> str:
+    return secrets.token_hex(8)

@@ -1,17 +1,30 @@
-"""What the browser is sent. Until the game is over, all of it is made from the person's view."""
+"""What a client is sent. Until the game is over, all of it comes from the client's own feed."""
 
-import collections
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from crywolf.sitting import Hint, Moment, Sitting
-from crywolf_core import Game, View, game_names, make_game
+from fastapi import Response
+from pydantic_core import to_json
+
+from crywolf.room import clock
+from crywolf.room.feed import Feed
+from crywolf.room.hints import Hint
+from crywolf.room.hosting import HostedRoom
+from crywolf.room.players import Person
+from crywolf.room.room import Room
+from crywolf.room.storage import Member
+from crywolf_core import Game, State, View, game_names, make_game
+from crywolf_core.jit.records import Seat
+from crywolf_core.presentation.moderating import questions
 from crywolf_core.presentation.scene import Scene
-from crywolf_core.presentation.showing import choices, guide_of, open_scene, seat_name, seat_scene
+from crywolf_core.presentation.showing import choices, guide_of, legal_names, move_label, open_scene
 from crywolf_core.registry import policy_names
 
-MAX_FRAMES = 150  # after the person's death, the rest of a game comes in one response
+
+def response(message: dict[str, Any]) -> Response:
+    """FastAPI's own encoder is many times slower over a scene."""
+    return Response(to_json(message), media_type="application/json")
 
 
 def catalogue(opponents: Sequence[str]) -> list[dict[str, Any]]:
@@ -34,29 +47,77 @@ def handbook(game: Game) -> dict[str, Any]:
     }
 
 
-def progress(sitting: Sitting, moments: Iterable[Moment]) -> dict[str, Any]:
-    """The table now, and the frames that lead up to it."""
-    latest = collections.deque(moments, MAX_FRAMES)
-    is_over = sitting.state.is_over
+def table(
+    hosted: HostedRoom, member: Member | None, link: str, told: int = 0, since: int | None = None
+) -> dict[str, Any]:
+    """A room as `member` knows it, with the log from line `told` and the frames after `since`."""
+    setup, room = hosted.setup, hosted.room
     return {
-        "seat": sitting.seat,
-        "against": sitting.against,
-        "decision": sitting.decisions,
-        "frames": [{"scene": seat_scene(each.view), "lines": len(each.lines)} for each in latest],
-        "scene": _reveal(sitting) if is_over else seat_scene(sitting.view),
-        "choices": choices(sitting.view),
-        "log": list(sitting.log),
-        "is_over": is_over,
-        "has_won": is_over and bool(sitting.state.wins()[sitting.seat]),
+        "game": setup.game,
+        "link": link,
+        "against": setup.against,
+        "is_shared": setup.is_shared,
+        "has_talk": setup.has_talk,
+        "has_hints": setup.has_hints,
+        "has_failed": hosted.has_failed,
+        "seats": [
+            {"name": name, "policy": None if isinstance(holder, Person) else holder}
+            for name, holder in zip(room.names, room.holders, strict=True)
+        ],
+        "seat": member and member.seat,
+        "is_host": bool(member and member.is_host),
+        "play": _play(room, hosted.feed(member), told, since) if setup.is_started else None,
+    }
+
+
+def _play(room: Room, feed: Feed, told: int, since: int | None) -> dict[str, Any]:
+    seat, window = feed.seat, room.window
+    question = room.question if room.is_asking(seat) else None
+    moments = [] if since is None else [m for m in feed.moments if since < m.seen < feed.now.seen]
+    return {
+        "decision": feed.decisions,
+        "actions": legal_names(question.view) if question else [],
+        "choices": choices(question.view) if question else [],
+        "warnings": questions(question.view) if question else {},
+        "seconds_left": _seconds_until(question.deadline if question else None),
+        "waiting_for": room.waiting_for,
+        "secret_turn": window
+        and {
+            "call": window.turn.call,
+            "seconds_left": _seconds_until(window.end() if window.length else None),
+        },
+        "may_speak": seat is not None and room.may_speak(seat),
+        "scene": _reveal(room.state) if room.is_over else feed.now.scene,
+        "seen": feed.now.seen,
+        "frames": [{"scene": m.scene, "seen": m.seen, "log_length": m.log_length} for m in moments],
+        "log_start": told,
+        "log": [line._asdict() for line in feed.log[told:]],
+        "summary": feed.summary() if seat is not None else [],
+        "missed": feed.missed,
+        "is_over": room.is_over,
+        "has_won": _has_won(room, seat),
+    }
+
+
+def progress(hosted: HostedRoom, seat: Seat, since: int) -> dict[str, Any]:
+    """For `/api/games`: the table now, and the frames that lead up to it."""
+    room, feed = hosted.room, hosted.room.feeds[seat]
+    moments = [each for each in feed.moments if each.seen > since]
+    return {
+        "seat": seat,
+        "against": hosted.setup.against,
+        "decision": feed.decisions,
+        "frames": [{"scene": each.scene, "lines": len(each.lines)} for each in moments],
+        "scene": _reveal(room.state) if room.is_over else feed.now.scene,
+        "choices": choices(feed.view),
+        "log": [line.text for line in feed.log],
+        "is_over": room.is_over,
+        "has_won": _has_won(room, seat),
     }
 
 
 def advice(view: View, hint: Hint, adviser: str) -> dict[str, Any]:
-    labels = {}
-    for choice in choices(view):
-        labels[choice.action] = label = choice.item.label
-        for seat in choice.seats:
-            labels[choice.action.format(seat)] = f"{label} \u2192 {seat_name(view.game, seat)}"
+    labels = {view.action_name(each): move_label(view, each) for each in view.legal_actions()}
     return {
         "adviser": adviser,
         "moves": [
@@ -68,8 +129,16 @@ def advice(view: View, hint: Hint, adviser: str) -> dict[str, Any]:
     }
 
 
-def _reveal(sitting: Sitting) -> Scene:
-    scene = open_scene(sitting.state)
+def _has_won(room: Room, seat: Seat | None) -> bool:
+    return room.is_over and seat is not None and bool(room.state.wins()[seat])
+
+
+def _seconds_until(time: float | None) -> int | None:
+    return None if time is None else max(0, round(time - clock.now()))
+
+
+def _reveal(state: State) -> Scene:
+    scene = open_scene(state)
     if scene.recap is None:
         return scene
     pairs = zip(scene.recap.places, scene.places, strict=True)

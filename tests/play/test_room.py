@@ -59,7 +59,12 @@ def test_a_policy_that_has_decide_is_seated_through_it():
     class Talker(RandomBot, Chatty):
         pass
 
+    class Plain(RandomBot):
+        def decide(self):
+            raise AssertionError("this is no Player's decide")
+
     game = make_game("wolf", rounds=1)
+    assert play_out(game.new_state(1), [Plain] * 5).to_state().is_over
     assert play_out(game.new_state(1), [Talker] * 5).talk
     assert not play_out(game.new_state(1), [Talker] * 5, has_talk=False).talk
 
@@ -117,6 +122,19 @@ def test_speech_is_one_line_of_text_within_limits(monkeypatch):
     room.say(0, "more")
     with pytest.raises(ValueError, match="turned off"):
         salem(nightfall(1, 2), [Person()] * 5, has_talk=False).say(0, "hello")
+
+
+def test_a_restored_room_tells_the_same_story():
+    room, entries = salem(nightfall(1, 2), [Person()] * 5), []
+    room.store = entries.append
+    room.move(0, "draw")
+    room.say(3, "Before anyone has seen the card.")
+    for seat, action in ((1, "point 4"), (2, "protect 3")):
+        settle(room).move(seat, action)
+    settle(room).say(3, "Good morning.")
+    again = Room(room.game.new_state(1, nightfall(1, 2)), [Person()] * 5)
+    again.restore(entries)
+    assert all(again.feeds[seat].log == feed.log for seat, feed in room.feeds.items())
 
 
 def test_a_replay_tells_speech_in_its_place_and_only_to_its_audience():

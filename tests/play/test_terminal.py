@@ -83,6 +83,22 @@ def test_a_position_file_starts_the_game_or_is_named_in_the_refusal(run, tmp_pat
         run(command)
 
 
+def test_a_number_that_would_kill_is_asked_about(run, tmp_path):
+    (tmp_path / "at.json").write_text(json.dumps(nightfall(0, 2)))
+    command = "play --game salem --players 5 --seat 0 --against random --position at.json"
+    output = run(f"{command} --seed 1 --option characters=false", "draw\n1 0\nno\n1 0\nyes\nquit\n")
+    assert output.count("Point at yourself") == 2
+    assert [move for move in Replay.load("salem-1.json").moves if move[0] == 0] == [
+        *((0, "draw"), (0, "point 0"))
+    ]
+
+
+def test_talk_is_saved_as_typed_and_survives_a_resume(run):
+    assert "cannot be empty" in run(f"play {SMALL}", "talk\nTALK I am [b]No_Wolf\nlook 1\n")
+    run("play --resume wolf-1.json", "talk Truly.\n")
+    assert [said.text for said in Replay.load("wolf-1.json").talk] == ["I am [b]No_Wolf", "Truly."]
+
+
 def test_the_page_of_a_replay_is_one_file(run, tmp_path):
     run(f"play {SMALL}", "look 1\n")
     run("replay wolf-1.json --html page.html")

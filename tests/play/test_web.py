@@ -1,3 +1,5 @@
+import mimetypes
+
 import pytest
 from fastapi.testclient import TestClient
 
@@ -135,3 +137,8 @@ def test_open_games_are_capped_and_none_in_play_is_dropped(monkeypatch):
     monkeypatch.setattr(lobby_module, "IDLE_SECONDS", 0)
     begin(client)
     assert [client.get(path).status_code for path in (second, third)] == [200, 404]
+
+
+def test_scripts_keep_their_type_on_a_system_that_lists_another():
+    mimetypes.add_type("text/plain", ".js")
+    assert client_of().get("/play.js").headers["content-type"].startswith("text/javascript")

@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from play.test_browser import address, browser, page  # noqa: F401 (fixtures)
+from play.browsing import browser, page, pages, press  # noqa: F401 (fixtures)
+from play.test_browser import address  # noqa: F401
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("installed")]
 
@@ -17,10 +18,10 @@ def test_it_is_played_to_the_end_and_its_replay_opens(installed, address, page):
         expect(page.locator("[name=against]")).to_have_value(first_opponent)
     page.click("#deal")
     expect(page.locator("#sheet[open]")).to_contain_text("stolen a coin", timeout=180_000)
-    page.click("#close")
+    press(page, "#close")
     for verb in ("search", "accuse"):
         page.wait_for_selector(f"#panel [data-action^={verb}]")
-        page.locator(".seat.target").first.click()
+        press(page, page.locator(".seat.target").first)
     page.wait_for_selector("#again:visible")
     expect(page.locator("#problem")).to_be_hidden()
     page.goto(page.get_by_text("Watch the replay").evaluate("link => link.href"))

@@ -1,19 +1,48 @@
 // The sheets that open over the table.
 import { byId, capitalised, fill, make } from "./dom.js";
 import { counted, seatContents, smallCard } from "./table.js";
+import { SLIP } from "./slips.js";
 
 const sheet = byId("sheet");
+let settle = () => {};
+let isAboutAMove = false;
 
 export const isOpen = () => sheet.open;
 
-/** Resolves when the person closes it. */
-function show(title, body, closeLabel = "Close") {
+function close(answer) {
+  sheet.close();
+  settle(answer);
+}
+
+/** Put away a sheet that asks about a decision which has passed. */
+export function dropQuestion() {
+  if (sheet.open && isAboutAMove) close();
+}
+
+sheet.addEventListener("close", () => sheet.open || settle());
+
+/** Resolves to what closed it. A `guarded` sheet cannot be closed by a click that was on its way. */
+function show(title, body, { closeLabel = "Close", guarded = false, asks = false } = {}) {
+  settle();
   const heading = make("h2", { id: "sheet-title" }, title);
-  const close = make("button.primary", { id: "close", onclick: () => sheet.close() }, closeLabel);
-  fill(sheet, make("header", {}, heading, close), make("div.body", { tabIndex: 0 }, body));
+  const button = make("button.primary", { id: "close", onclick: () => close() }, closeLabel);
+  const header = make("header", {}, heading, make("span.own-clock"), button);
+  fill(sheet, header, make("div.body", { tabIndex: 0 }, body));
+  isAboutAMove = asks;
   sheet.showModal();
-  close.focus();
-  return new Promise((resolve) => sheet.addEventListener("close", resolve, { once: true }));
+  const buttons = guarded ? sheet.querySelectorAll("button") : [];
+  buttons.forEach((each) => (each.disabled = true));
+  setTimeout(() => {
+    buttons.forEach((each) => (each.disabled = false));
+    button.focus();
+  }, guarded ? SLIP : 0);
+  return new Promise((resolve) => (settle = resolve));
+}
+
+/** Resolves to true only if the person clicks `yes`. */
+export function confirmed(title, body, yes, { asks = true } = {}) {
+  const button = make("button.danger", { id: "confirm", onclick: () => close(true) }, yes);
+  return show(title, [body, button], { closeLabel: "Go back", guarded: true, asks });
 }
 
 function texts(items) {
@@ -34,7 +63,7 @@ export function showRules(handbook, closeLabel) {
     "what lies there. A striped card is face down, even if you can see what it is. " +
     "By keyboard, use Tab and Enter; Escape puts a card back.";
   const body = [paragraphs, make("p.faint", {}, controls)];
-  return show(`How to play ${capitalised(handbook.game)}`, body, closeLabel);
+  return show(`How to play ${capitalised(handbook.game)}`, body, { closeLabel });
 }
 
 export function showCards(handbook) {
@@ -46,28 +75,29 @@ export function showPile(pile) {
   return show(`${pile.label}: ${pile.count}`, make("p", {}, pile.note));
 }
 
-export function showPlace(place) {
+export const placeTitle = (place) => [place.name, place.title].filter(Boolean).join(": ");
+
+export function placeTexts(place) {
   const kinds = new Map([...place.cards, ...place.tokens].map((item) => [item.label, item]));
-  const items = [...kinds.values()].filter((item) => item.note);
-  const title = [place.name, place.title].filter(Boolean).join(": ");
   const facts = [place.note, place.status].filter(Boolean).map((fact) => make("p", {}, fact));
-  return show(title, [facts, texts(items)]);
+  return [facts, texts([...kinds.values()].filter((item) => item.note))];
 }
 
-export function showRecap(recap, you, verdict = "") {
+export const showPlace = (place) => show(placeTitle(place), placeTexts(place));
+
+export const showSheet = show;
+
+export function showRecap(recap, you, verdict = "", story = []) {
   const rows = recap.places.map((place) => make("div.seat", {}, seatContents(place, you)));
-  return show(`${recap.title} ${verdict}`, make("div.recap", {}, rows), "Continue");
+  const body = [story.length > 0 && make("p", {}, story.join(" ")), make("div.recap", {}, rows)];
+  return show(`${recap.title} ${verdict}`, body, { closeLabel: "Continue", guarded: true });
 }
 
-export function showHint(hint, places, onPlay) {
+/** Resolves to the move that the person clicks, if any. */
+export function showHint(hint, places) {
   const percent = (chance) => `${Math.round(100 * chance)}%`;
-  const move = ({ action, label, chance }) => {
-    const onclick = () => {
-      sheet.close();
-      onPlay(action);
-    };
-    return make("button.advice", { onclick }, label, chance !== null && make("b", {}, percent(chance)));
-  };
+  const move = ({ action, label, chance }) =>
+    make("button.advice", { onclick: () => close(action) }, label, chance !== null && make("b", {}, percent(chance)));
   const row = (chances, seat) =>
     make(
       "tr",
@@ -76,11 +106,12 @@ export function showHint(hint, places, onPlay) {
       chances.map((chance) => make("td", { "--share": percent(chance) }, percent(chance))),
     );
   const labels = hint.belief_labels.map((label) => make("th", { scope: "col" }, label));
-  return show("Hint", [
+  const body = [
     make("h3", {}, `In your seat, ${hint.adviser} would play`),
     hint.moves.map(move),
     make("h3", {}, hint.are_own_beliefs ? "Whom it suspects" : "The odds from what you have seen"),
     make("table.odds", {}, make("tr", {}, make("td"), labels), hint.beliefs.map(row)),
     make("p.faint", {}, "It sees only what you see. Click a move to play it."),
-  ]);
+  ];
+  return show("Hint", body, { asks: true, guarded: true });
 }

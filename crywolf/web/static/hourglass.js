@@ -1,29 +1,25 @@
-// The optional limit on a decision. It waits while the person reads a sheet.
-import { isOpen } from "./dialogs.js";
+// Counts down to a limit that the server keeps. Nothing here makes a move.
 import { byId } from "./dom.js";
 
-let timer;
+let limit = null; // {key, end, isOwn}
 
-export function stopHourglass() {
-  clearInterval(timer);
-  byId("hourglass").hidden = true;
+function tick() {
+  const left = limit && Math.max(0, Math.ceil((limit.end - Date.now()) / 1000));
+  byId("hourglass").hidden = !limit;
+  byId("sand").value = left ?? 0;
+  byId("seconds").textContent = `${left} s`;
+  for (const each of document.querySelectorAll(".own-clock")) {
+    each.textContent = limit?.isOwn ? `Your move: ${left} s` : "";
+  }
 }
 
-export function turnHourglass(seconds, onEmpty) {
-  stopHourglass();
-  if (!(seconds > 0)) return;
-  const sand = byId("sand");
-  const show = (left) => {
-    sand.value = left;
-    byId("seconds").textContent = `${left} s`;
-  };
-  sand.max = seconds;
-  show(seconds);
-  byId("hourglass").hidden = false;
-  timer = setInterval(() => {
-    if (!isOpen()) show(sand.value - 1);
-    if (sand.value > 0) return;
-    stopHourglass();
-    onEmpty();
-  }, 1000);
+export function setHourglass(play) {
+  const isOwn = play.seconds_left !== null;
+  const seconds = play.seconds_left ?? play.secret_turn?.seconds_left ?? null;
+  const key = `${play.decision} ${isOwn} ${play.secret_turn?.call}`;
+  if (seconds !== null && key !== limit?.key) byId("sand").max = Math.max(seconds, 1);
+  limit = seconds === null ? null : { key, isOwn, end: Date.now() + 1000 * seconds };
+  tick();
 }
+
+setInterval(tick, 250);

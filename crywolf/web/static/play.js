@@ -1,55 +1,111 @@
-// One person's game: asks the server, plays back what happened, and takes the next move.
-import { request } from "./api.js";
+// A game in progress: draws the table and the panel, and takes the person's moves.
 import * as dialogs from "./dialogs.js";
 import { byId, capitalised, fill, make, when } from "./dom.js";
-import { stopHourglass, turnHourglass } from "./hourglass.js";
-import { prepareSetup } from "./setup.js";
-import { cardFace, drawLog, drawTable, narrow, useIcons } from "./table.js";
+import { setHourglass } from "./hourglass.js";
+import { expectOwnMove, pace, playBack, playback, skip } from "./playback.js";
+import { reported } from "./problems.js";
+import { ask, named, room, roomPath } from "./room.js";
+import { leave, playAgain, showSeats } from "./seats.js";
+import { SLIP } from "./slips.js";
+import { drawStream, logLength, markOld, newsUpTo, openStream, takeLines, unreadSpeech } from "./stream.js";
+import { cardFace, drawTable, narrow } from "./table.js";
 
-const NIGHT_SLOWDOWN = 2;
+const SMALLEST = 0.5; // the table's scale, when every seat must be in sight
+const SMALLEST_ON_A_PHONE = 0.8; // otherwise it scrolls
 
-// The address holds the game's id, so that a reload keeps the game.
-const address = () => new URLSearchParams(location.hash.slice(1));
-const gamePath = () => `games/${encodeURIComponent(address().get("game"))}`;
-
-let handbook; // the rules, card texts and pictures
-let latest; // the server's last word on the game
-let shown; // {scene, lines, news}: what is on the table, which lags while frames play
+let play; // the server's last word on the game
 let picked = null; // the choice that waits for a seat
-let isWaiting = true;
-let firstNewLine = 0;
-let skipping = false;
-let endPause = () => {};
+let offered = null; // the decision whose choices are on the panel
+let sent = null; // the decision that has been answered
+let isResting = false; // just after a move, when another press would be a slip
+let hasEnded = false;
+const drawn = {};
 
-function complain(error) {
-  byId("problem").textContent = error ? capitalised(error.message) : "";
+const isAsked = () => !playback.isPlaying && !isResting && play.choices.length > 0 && sent !== play.decision;
+const isAway = () => Boolean(room.table.seats[room.table.seat]?.policy) && !play.is_over;
+const sceneShown = () => (playback.isPlaying ? playback.frame.scene : play.scene);
+const handIn = (scene) => scene.places[room.table.seat]?.hand ?? [];
+const isInHand = (choice, hand) => hand.some((card) => card.action === choice.action);
+const withNames = (places) => places.map((place) => ({ ...place, name: named(place.name) }));
+const verdict = () => (room.table.seat === null ? "" : play.has_won ? "You have won!" : "You have not won this time.");
+
+/** Drawing a part again would take the focus, and a click in progress, from its buttons. */
+function ifChanged(part, facts, drawPart) {
+  const text = JSON.stringify(facts);
+  if (drawn[part] !== text) drawPart();
+  drawn[part] = text;
 }
 
-/** Wrap a handler so that its failure is shown on the page. */
-function reported(handler) {
-  return async (...given) => {
-    complain(null);
-    try {
-      await handler(...given);
-    } catch (error) {
-      complain(error);
-    }
-  };
+export function onPlay(latest) {
+  if (latest.decision !== play?.decision) dialogs.dropQuestion();
+  play = latest;
+  takeLines(play);
+  setHourglass(play);
+  playBack(play, logLength(), { onFrame: draw, onRecap: (recap) => showRecap(recap) });
 }
 
 function draw() {
-  const { scene, lines, news } = shown;
-  const targets = picked?.seats ?? [];
-  drawTable(byId("table"), scene, { you: latest.seat, targets, news, onSeat, onPile: dialogs.showPile });
-  drawLog(byId("log"), latest.log.slice(0, lines), firstNewLine);
-  drawGoal(scene.goal);
-  byId("ticker").textContent = [...news.slice(-1), isWaiting ? scene.call : ""].join(" ");
-  byId("prompt").textContent = promptText();
-  byId("skip").hidden = !isWaiting;
-  byId("hint").disabled = isWaiting || latest.is_over;
+  const isNewDecision = isAsked() && offered !== play.decision;
+  if (isNewDecision) [offered, picked] = [play.decision, obviousChoice()];
+  if (!isAsked()) [offered, picked] = [null, null];
+  if (picked) openStream(false);
+  const scene = sceneShown();
+  const length = playback.isPlaying ? playback.frame.log_length : logLength();
+  const news = newsUpTo(length);
+  drawNavigation(scene);
+  drawStream(length);
+  drawPanel(scene, news);
+  const options = { you: room.table.seat ?? undefined, targets: picked?.seats ?? [], news };
+  const shown = { ...scene, call: named(scene.call), places: withNames(scene.places) };
+  ifChanged("table", [shown, options, narrow.matches], () => {
+    drawTable(byId("table"), shown, { ...options, onSeat, onPile: dialogs.showPile });
+  });
+  fitTable();
+  const isBusy = dialogs.isOpen() || document.activeElement === byId("speech");
+  if (isNewDecision && !isBusy) byId("prompt").focus({ preventScroll: true });
+  if (play.is_over && !playback.isPlaying && !hasEnded) {
+    hasEnded = true;
+    if (scene.recap) showRecap(scene.recap);
+  }
+}
+
+function fitTable() {
+  const [stage, table] = [byId("stage"), byId("table")];
+  const smallest = narrow.matches && !picked ? SMALLEST_ON_A_PHONE : SMALLEST;
+  for (let percent = 100; percent >= 100 * smallest; percent -= 5) {
+    table.style.zoom = percent / 100;
+    if (stage.scrollHeight <= stage.clientHeight) break;
+  }
+}
+
+function drawNavigation(scene) {
+  const { game, against, is_shared, has_hints, seat } = room.table;
+  document.title = isAsked() ? "Your move: crywolf" : "crywolf";
+  byId("name").textContent = capitalised(game) + (is_shared ? "" : ` against ${against}`);
+  byId("hint").hidden = !has_hints || seat === null;
+  byId("hint").disabled = !isAsked();
   byId("recap").hidden = !scene.recap;
-  byId("ending").hidden = isWaiting || !latest.is_over;
-  drawChoices(scene.places[latest.seat].hand, isWaiting ? [] : latest.choices);
+  byId("people").hidden = !is_shared;
+  byId("pace").hidden = is_shared;
+  byId("replay-page").href = `/api/${roomPath("/replay.html")}`;
+  byId("replay-file").href = `/api/${roomPath("/replay.json")}`;
+  byId("replay-file").download = `${game}.json`;
+}
+
+function drawPanel(scene, news) {
+  const isPicked = picked !== null && picked.action !== obviousChoice()?.action;
+  const latest = isAsked() || play.is_over ? "" : (news.at(-1) ?? "");
+  drawGoal(room.table.seat === null ? "You are watching, and see only what everyone does." : named(scene.goal));
+  byId("ticker").textContent = unreadSpeech() || latest;
+  byId("prompt").textContent = named(promptText(scene, isPicked));
+  byId("panel").className = [picked && "aiming", isPicked && "picked"].filter(Boolean).join(" ");
+  drawSummary();
+  byId("skip").hidden = !playback.isPlaying || pace() === 0;
+  byId("put-back").hidden = !isPicked;
+  byId("take-back").hidden = !isAway();
+  byId("ending").hidden = playback.isPlaying || !play.is_over;
+  const [hand, choices] = [handIn(scene), isAsked() ? play.choices : []];
+  ifChanged("choices", [hand, choices, picked], () => drawChoices(hand, choices));
 }
 
 /** A player can change sides between two turns, and must notice. */
@@ -59,23 +115,31 @@ function drawGoal(goal) {
   byId("goal").animate({ background: ["#6b3a8f", "#6b3a8f", "#0000"] }, 4000);
 }
 
-function promptText() {
-  if (isWaiting) return shown.scene.waiting;
-  if (latest.is_over) return `${shown.scene.call} ${verdict()}`;
-  if (!picked || picked === obviousChoice()) {
-    return `${shown.scene.prompt}${picked ? " Click a glowing seat." : ""}`;
-  }
-  return `${picked.item.label}: ${picked.item.note} Now click a glowing seat.`;
+function drawSummary() {
+  const [missed, lines] = playback.isPlaying || sent === play.decision ? [[], []] : [play.missed, play.summary];
+  ifChanged("summary", [missed, lines, byId("panel").className], () => {
+    const apology = `Your time ran out, and the hourglass chose: ${missed.slice(-3).join("; ")}. `;
+    const box = byId("summary");
+    fill(box, missed.length > 0 && make("b.missed", {}, named(apology)), named(lines.join(" ")));
+    box.scrollTop = missed.length > 0 ? 0 : box.scrollHeight;
+  });
 }
 
-const verdict = () => (latest.has_won ? "You have won!" : "You have not won this time.");
-const handOf = () => latest.scene.places[latest.seat].hand;
-const isInHand = (choice, hand) => hand.some((card) => card.action === choice.action);
+function promptText(scene, isPicked) {
+  if (playback.isPlaying) return scene.waiting;
+  if (play.is_over) return `${scene.call} ${verdict()}`;
+  if (isAway()) return "A bot is playing your seat.";
+  if (isPicked) return `${picked.item.label}: ${picked.item.note} Now click a glowing seat.`;
+  if (isAsked()) return `${scene.prompt}${picked ? " Click a glowing seat." : ""}`;
+  if (play.secret_turn) return play.secret_turn.call;
+  const waitedFor = play.waiting_for !== room.table.seat && room.table.seats[play.waiting_for];
+  return waitedFor && !waitedFor.policy ? `Waiting for player ${play.waiting_for}…` : scene.waiting;
+}
 
 /** The only thing that can be aimed at a seat needs no click of its own, unless it is a card. */
 function obviousChoice() {
-  const aimed = latest.choices.filter((choice) => choice.seats.length > 0);
-  return aimed.length === 1 && !isInHand(aimed[0], handOf()) ? aimed[0] : null;
+  const aimed = play.choices.filter((choice) => choice.seats.length > 0);
+  return aimed.length === 1 && !isInHand(aimed[0], handIn(play.scene)) ? aimed[0] : null;
 }
 
 function drawChoices(hand, choices) {
@@ -83,7 +147,7 @@ function drawChoices(hand, choices) {
     const properties = { "--colour": item.colour, title: item.note, disabled: !choice };
     if (choice) properties.onclick = () => onChoice(choice);
     if (choice) properties["data-action"] = choice.action;
-    if (choice?.seats.length) properties["aria-pressed"] = choice === picked;
+    if (choice?.seats.length) properties["aria-pressed"] = choice.action === picked?.action;
     return make(`button${selector}`, properties, cardFace(item), children);
   };
   const card = (item) => button(".card", item, choices.find((it) => it.action === item.action));
@@ -96,124 +160,75 @@ function drawChoices(hand, choices) {
 }
 
 function onChoice(choice) {
-  if (choice.seats.length === 0) return move(choice.action);
-  picked = choice === picked ? obviousChoice() : choice;
+  if (choice.seats.length === 0) return attempt(choice.action, choice.item.label);
+  picked = choice.action === picked?.action ? null : choice;
   draw();
   document.querySelector(picked ? ".seat.target" : "#panel [data-action]").focus();
 }
 
 function onSeat(place) {
-  if (picked?.seats.includes(place.seat)) move(picked.action.replace("{}", place.seat));
-  else dialogs.showPlace(place);
+  if (!picked?.seats.includes(place.seat)) return dialogs.showPlace(place);
+  const action = picked.action.replace("{}", place.seat);
+  // People click their own seat to read their cards, so that alone never makes a move.
+  if (place.seat === room.table.seat) attempt(action, `${picked.item.label} → yourself`, place);
+  else attempt(action, `${picked.item.label} → ${place.name}`);
 }
 
-/** A null action is the hourglass's. */
-const move = reported(async (action) => {
-  if (isWaiting) return;
-  [isWaiting, picked, firstNewLine] = [true, null, latest.log.length];
-  stopHourglass();
-  draw();
-  try {
-    await playBack(await request("POST", `${gamePath()}/moves`, { decision: latest.decision, action }));
-  } catch (error) {
-    // Another tab may have moved, or the server may be back by the next click.
-    await playBack(await request("GET", gamePath()).catch(() => ({ ...latest, frames: [] })));
-    throw error;
+/** Make a move, after asking about one that would harm the person. */
+const attempt = reported(async (action, label, ownPlace) => {
+  const { decision, warnings } = play;
+  if (ownPlace || warnings[action]) {
+    const body = [ownPlace && dialogs.placeTexts(ownPlace), warnings[action] && make("p.warning", {}, named(warnings[action]))];
+    if (!(await dialogs.confirmed(ownPlace ? dialogs.placeTitle(ownPlace) : "Are you sure?", body, label))) return;
   }
+  if (isAsked() && decision === play.decision) await send(decision, action);
 });
 
-function pause(scene) {
-  const milliseconds = Number(byId("pace").value) * (scene.is_night ? NIGHT_SLOWDOWN : 1);
-  if (skipping || milliseconds === 0) return null;
-  return new Promise((resolve) => {
-    endPause = resolve;
-    setTimeout(resolve, milliseconds);
+async function send(decision, action) {
+  [sent, isResting] = [decision, true];
+  setTimeout(() => {
+    isResting = false;
+    draw();
+  }, SLIP);
+  markOld();
+  expectOwnMove();
+  draw();
+  await ask("POST", "/moves", { decision, action }).catch((error) => {
+    sent = null;
+    draw();
+    throw error;
   });
 }
 
-async function playBack(progress) {
-  let lines = progress.log.length - progress.frames.reduce((sum, frame) => sum + frame.lines, 0);
-  [latest, skipping] = [progress, false];
-  for (const [number, { scene, lines: added }] of progress.frames.entries()) {
-    const before = shown?.scene.recap?.title;
-    lines += added;
-    shown = { scene, lines, news: progress.log.slice(lines - added, lines) };
-    const isLast = number === progress.frames.length - 1;
-    if (isLast && progress.is_over) break;
-    draw();
-    if (scene.recap && scene.recap.title !== before) await dialogs.showRecap(scene.recap, latest.seat);
-    else if (!isLast) await pause(scene);
-  }
-  shown = { scene: progress.scene, lines: progress.log.length, news: progress.log };
-  [isWaiting, picked] = [false, obviousChoice()];
-  draw();
-  if (progress.is_over) return progress.scene.recap && showRecap();
-  if (!dialogs.isOpen()) byId("prompt").focus({ preventScroll: true });
-  turnHourglass(Number(address().get("hourglass")), () => move(null));
+function showRecap(recap) {
+  const isFinal = play.is_over && !playback.isPlaying;
+  const shown = { title: named(recap.title), places: withNames(recap.places) };
+  const story = isFinal ? play.summary.slice(-6).map(named) : [];
+  return dialogs.showRecap(shown, room.table.seat, isFinal ? verdict() : "", story);
 }
 
-function showRecap() {
-  const isFinal = latest.is_over && !isWaiting;
-  return dialogs.showRecap(shown.scene.recap, latest.seat, isFinal ? verdict() : "");
-}
-
-async function sitDown(isNew) {
-  const progress = await request("GET", gamePath());
-  ({ handbook } = progress);
-  useIcons(handbook.icons);
-  [shown, picked, isWaiting] = [undefined, null, true];
-  firstNewLine = isNew ? 0 : progress.log.length;
-  byId("name").textContent = `${capitalised(handbook.game)} against ${progress.against}`;
-  byId("replay-page").href = `/api/${gamePath()}/replay.html`;
-  byId("replay-file").href = `/api/${gamePath()}/replay.json`;
-  byId("replay-file").download = `${handbook.game}.json`;
-  document.body.classList.add("seated");
-  if (isNew && !localStorage.getItem(`knows ${handbook.game}`)) {
-    await dialogs.showRules(handbook, "Play");
-    localStorage.setItem(`knows ${handbook.game}`, "yes");
-  }
-  await playBack(progress);
-}
-
-const deal = reported(async (wanted, hourglass) => {
-  byId("deal").disabled = true;
-  byId("dealing").hidden = false;
-  try {
-    const { id } = await request("POST", "games", wanted);
-    history.replaceState(null, "", `#${new URLSearchParams({ game: id, hourglass })}`);
-    await sitDown(true);
-  } finally {
-    byId("deal").disabled = false;
-    byId("dealing").hidden = true;
-  }
-});
-
-const leave = reported(async () => {
-  if (!latest.is_over && !confirm("Leave this game for good?")) return;
-  await request("DELETE", gamePath());
-  location.assign("/");
-});
-
-byId("rules").onclick = () => dialogs.showRules(handbook);
-byId("cards").onclick = () => dialogs.showCards(handbook);
-byId("recap").onclick = showRecap;
-byId("leave").onclick = byId("again").onclick = leave;
+byId("rules").onclick = () => dialogs.showRules(room.handbook);
+byId("cards").onclick = () => dialogs.showCards(room.handbook);
+byId("recap").onclick = () => showRecap(sceneShown().recap);
+byId("people").onclick = showSeats;
+byId("leave").onclick = leave;
+byId("again").onclick = playAgain;
+byId("skip").onclick = skip;
+byId("put-back").onclick = () => onChoice(picked);
+byId("take-back").onclick = reported(() => ask("DELETE", `/seats/${room.table.seat}/bot`));
 byId("hint").onclick = reported(async () => {
-  dialogs.showHint(await request("GET", `${gamePath()}/hint`), shown.scene.places, move);
+  const hint = await ask("GET", "/hint");
+  const action = await dialogs.showHint(hint, withNames(play.scene.places));
+  if (action) await attempt(action, hint.moves.find((move) => move.action === action).label);
 });
-byId("skip").onclick = () => {
-  skipping = true;
-  endPause();
+byId("show-log").onclick = () => {
+  picked = null;
+  openStream(byId("show-log").getAttribute("aria-expanded") === "false");
+  draw();
 };
 byId("pace").value = localStorage.getItem("pace") ?? byId("pace").value;
 byId("pace").onchange = () => localStorage.setItem("pace", byId("pace").value);
-narrow.onchange = () => shown && draw();
-addEventListener("hashchange", () => location.reload());
+addEventListener("resize", () => play && draw());
 addEventListener("keydown", ({ key }) => {
   if (key === "Escape" && picked && !dialogs.isOpen()) onChoice(picked);
 });
-
-reported(async () => {
-  prepareSetup(await request("GET", "menu"), deal);
-  if (address().has("game")) await sitDown(false);
-})();

@@ -15,7 +15,7 @@ function valueOf(control, { allowed }) {
   return allowed.length === 0 ? control.checked : allowed[control.selectedIndex];
 }
 
-/** Fill the form from the server's menu. `onDeal` gets the game wanted and the hourglass's seconds. */
+/** Fill the form from the server's menu. `onDeal` gets the room that is wanted. */
 export function prepareSetup(menu, onDeal) {
   const form = byId("setup");
   let chosen, picked;
@@ -36,11 +36,44 @@ export function prepareSetup(menu, onDeal) {
     );
   fill(byId("games"), menu.games.map(offer));
   choose(menu.games[0]);
+  const isShared = () => form.elements.company.value === "friends";
+  const showCompany = () => {
+    byId("shared-settings").hidden = byId("shared-settings").disabled = !isShared();
+    byId("deal").textContent = isShared() ? "Open a room" : "Deal";
+  };
+  byId("company").onchange = showCompany;
+  form.elements.own_name.value = localStorage.getItem("name") ?? "";
+  showCompany();
   form.onsubmit = (event) => {
     event.preventDefault();
     const entries = chosen.options.map((it) => [it.name, valueOf(form.elements[it.name], it)]);
-    const against = form.elements.against.value;
-    const wanted = { game: chosen.name, against, options: Object.fromEntries(entries) };
-    onDeal(wanted, Number(form.elements.hourglass.value));
+    const { against, hourglass, own_name, free_talk, hints, secret_seconds } = form.elements;
+    const withFriends = {
+      name: own_name.value,
+      talk: free_talk.checked,
+      hints: hints.checked,
+      secret_seconds: Number(secret_seconds.value),
+    };
+    onDeal({
+      game: chosen.name,
+      against: against.value,
+      options: Object.fromEntries(entries),
+      hourglass: Number(hourglass.value),
+      shared: isShared(),
+      ...(isShared() ? withFriends : { talk: true }),
+    });
   };
+}
+
+/** The rooms that this browser has sat in, newest first. */
+export function listRooms(rooms) {
+  const entry = ({ id, game, time, isOver }) =>
+    make(
+      "li",
+      {},
+      `${capitalised(game)}, ${new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}: `,
+      make("a", { href: `#room=${id}` }, isOver ? "see the result and the replay" : "go back to it"),
+    );
+  byId("earlier").hidden = rooms.length === 0;
+  fill(byId("earlier-rooms"), rooms.map(entry));
 }

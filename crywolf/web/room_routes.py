@@ -1,0 +1,196 @@
+"""`/api/rooms`: tables that people and programs share. docs/http-api.md describes each route."""
+
+import asyncio
+import io
+from collections.abc import AsyncIterator
+from typing import Annotated, Any
+
+import segno
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from crywolf.room.hosting import HostedRoom
+from crywolf.room.refusals import ForbiddenError
+from crywolf.room.room import drawn_seat
+from crywolf.room.storage import Member
+from crywolf.web import messages
+from crywolf.web.game_routes import Move
+from crywolf.web.service import Service, replay_as_file, replay_as_page, users_mistakes
+from crywolf.web.streams import stream
+
+MAX_SECONDS = 600
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class NewRoom(Body):
+    game: str
+    against: str
+    options: dict[str, Any] = {}
+    shared: bool = True
+    name: str | None = None
+    seat: int | None = None
+    talk: bool = True
+    hints: bool | None = None
+    hourglass: float = Field(default=0, ge=0, le=MAX_SECONDS)
+    secret_seconds: float = Field(default=30, ge=1, le=MAX_SECONDS)
+
+
+class NewSeat(Body):
+    name: str
+    seat: int | None = None
+
+
+class Bot(Body):
+    policy: str | None = None
+
+
+class Speech(Body):
+    text: str
+
+
+class TalkSwitch(Body):
+    talk: bool
+
+
+class Caller:
+    """The room that a request names, and who sends it."""
+
+    def __init__(self, hosted: HostedRoom, token: str | None, link: str) -> None:
+        self.hosted, self.token, self.link = hosted, token, link
+        self.member = hosted.member(token)
+
+    def known(self) -> Member:
+        if self.member is None:
+            raise ForbiddenError("this needs a token, as 'Authorization: Bearer TOKEN'")
+        return self.member
+
+    def seat(self) -> int:
+        seat = self.known().seat
+        if seat is None:
+            raise ForbiddenError("you have no seat in this room")
+        return seat
+
+    def as_host(self) -> HostedRoom:
+        if not self.known().is_host:
+            raise ForbiddenError("only the host can do that")
+        return self.hosted
+
+
+def room_routes(service: Service) -> APIRouter:
+    async def answer_mistakes() -> AsyncIterator[None]:
+        with users_mistakes():
+            yield
+
+    async def identify(
+        room: str, request: Request, authorization: Annotated[str | None, Header()] = None
+    ) -> Caller:
+        token = authorization and authorization.split()[-1]
+        link = service.addresses.link(request.headers["host"], room)
+        return Caller(await service.find(room), token, link)
+
+    routes = APIRouter(prefix="/api/rooms", dependencies=[Depends(answer_mistakes)])
+    sender: Any = Depends(identify)
+
+    @routes.post("")
+    async def create(wanted: NewRoom, request: Request) -> Any:
+        against = service.offered(wanted.against)
+        state = await service.deal(wanted.game, wanted.options)
+        settings = {
+            "is_shared": wanted.shared,
+            "has_talk": wanted.talk,
+            "has_hints": not wanted.shared if wanted.hints is None else wanted.hints,
+            "hourglass": wanted.hourglass,
+            "secret_seconds": wanted.secret_seconds * wanted.shared,
+        }
+        name, seat = wanted.name, wanted.seat
+        if not wanted.shared:
+            name, seat = name or "", drawn_seat(state) if seat is None else seat
+        hosted, token = await service.lobby.open(state, against, name, seat, **settings)
+        link = service.addresses.link(request.headers["host"], hosted.key)
+        return {"room": hosted.key, "link": link, **_credentials(hosted, token)}
+
+    @routes.get("/{room}")
+    async def table(caller: Caller = sender) -> Response:
+        return messages.response(messages.table(caller.hosted, caller.member, caller.link))
+
+    @routes.get("/{room}/events")
+    async def events(
+        since: Annotated[int | None, Query(ge=0)] = None, caller: Caller = sender
+    ) -> Response:
+        return stream(caller.hosted, caller.token, caller.link, since)
+
+    @routes.get("/{room}/handbook")
+    async def handbook(caller: Caller = sender) -> Response:
+        return messages.response(messages.handbook(caller.hosted.room.game))
+
+    @routes.get("/{room}/qr.svg")
+    async def qr_code(caller: Caller = sender) -> Response:
+        picture = io.BytesIO()
+        segno.make_qr(caller.link).save(picture, kind="svg", light="white", omitsize=True)
+        return Response(picture.getvalue(), media_type="image/svg+xml")
+
+    @routes.post("/{room}/seats")
+    async def join(wanted: NewSeat, caller: Caller = sender) -> Any:
+        if not caller.hosted.setup.is_shared:
+            raise ForbiddenError("this room is private")
+        return _credentials(caller.hosted, caller.hosted.join(wanted.name, wanted.seat))
+
+    @routes.put("/{room}/seats/{seat}/bot")
+    async def hand_over(seat: int, bot: Bot, caller: Caller = sender) -> None:
+        hosted, member = caller.hosted, caller.known()
+        policy = hosted.bot_at(seat)
+        if bot.policy is not None:
+            policy = service.offered(bot.policy)
+            await asyncio.to_thread(caller.as_host().room.load, policy)
+        hosted.hand_over(member, seat, policy)
+
+    @routes.delete("/{room}/seats/{seat}/bot")
+    async def take_back(seat: int, caller: Caller = sender) -> None:
+        caller.hosted.take_back(caller.known(), seat)
+
+    @routes.post("/{room}/start")
+    async def start(caller: Caller = sender) -> None:
+        caller.as_host().start()
+
+    @routes.post("/{room}/again")
+    async def again(caller: Caller = sender) -> Any:
+        caller.known()
+        return {"room": service.next_room(caller.hosted)}
+
+    @routes.post("/{room}/moves")
+    async def play(move: Move, caller: Caller = sender) -> None:
+        caller.hosted.move(caller.seat(), move.decision, move.action)
+
+    @routes.post("/{room}/talk")
+    async def say(speech: Speech, caller: Caller = sender) -> None:
+        caller.hosted.say(caller.seat(), speech.text)
+
+    @routes.patch("/{room}")
+    async def switch_talk(switch: TalkSwitch, caller: Caller = sender) -> None:
+        caller.as_host().allow_talk(switch.talk)
+
+    @routes.delete("/{room}")
+    async def close(caller: Caller = sender) -> None:
+        service.lobby.remove(caller.as_host())
+
+    @routes.get("/{room}/hint")
+    async def hint(caller: Caller = sender) -> Any:
+        return await service.hint(caller.hosted, caller.seat())
+
+    @routes.get("/{room}/replay.json")
+    async def replay_file(room: str) -> Response:
+        return replay_as_file(await service.find(room))
+
+    @routes.get("/{room}/replay.html")
+    async def replay_page(room: str) -> Response:
+        return await replay_as_page(await service.find(room))
+
+    return routes
+
+
+def _credentials(hosted: HostedRoom, token: str) -> dict[str, Any]:
+    member = hosted.member(token)
+    return {"token": token, "seat": member and member.seat}

@@ -1,0 +1,33 @@
+"""Runs the web table on a socket."""
+
+import socket
+
+import uvicorn
+from fastapi import FastAPI
+
+from crywolf.web.lobby import Lobby
+
+
+class Server(uvicorn.Server):
+    def __init__(self, app: FastAPI, lobby: Lobby) -> None:
+        super().__init__(uvicorn.Config(app, log_level="warning"))
+        self._lobby = lobby
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._lobby.close()  # uvicorn waits for every response, and a stream never ends by itself
+        await super().shutdown(sockets)
+        self._lobby.storage.close()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        reason = (error.strerror or "").partition(" (")[0]
+        raise OSError(
+            f"cannot listen on port {port} of {host}: {reason}; try another --port or --host"
+        ) from None
+    # Connections inherit this. Without it, a small message can wait 40 ms for the one before.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,59 @@
+"""Fixtures for real Chromium. `CRYWOLF_SCREENSHOTS=DIR` keeps pictures of the pages."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
+PATIENCE = 180_000  # milliseconds; the server may have to compile
+YOUR_MOVE = "#panel [data-action], #again:visible, #sheet[open]"
+SLIP = 520  # milliseconds within which the page takes a second click for a slip
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        found = shutil.which("chromium") or shutil.which("chromium-browser")
+        yield playwright.chromium.launch(
+            executable_path=found, args=["--disable-background-networking"]
+        )
+
+
+@pytest.fixture
+def pages(browser, address):
+    """Opens a page as a new person would. Any error on it, or request elsewhere, fails the test."""
+    opened, faults = [], []
+
+    def open_page(viewport=DESKTOP):
+        context = browser.new_context(viewport=viewport, has_touch=viewport is PHONE)
+        context.set_default_timeout(PATIENCE)
+        context.on("weberror", lambda failure: faults.append(failure.error))
+        context.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        context.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
+        opened.append(context)
+        return context.new_page()
+
+    yield open_page
+    for context in opened:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(pages):
+    return pages()
+
+
+def press(page, target):
+    """Click on purpose, which is never in the same instant as the click before."""
+    page.wait_for_timeout(SLIP)
+    (page.locator(target) if isinstance(target, str) else target).click()
+
+
+def shoot(page, name):
+    if folder := os.environ.get("CRYWOLF_SCREENSHOTS"):
+        page.screenshot(path=Path(folder) / f"{name}.png")

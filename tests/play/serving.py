@@ -1,0 +1,77 @@
+"""Real servers on loopback, for tests that need a stream, a browser or a process to kill."""
+
+import asyncio
+import json
+import re
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+
+from crywolf.web.app import LEVELS, make_app
+from crywolf.web.lobby import Lobby
+from crywolf.web.server import Server, listen
+
+thinking, released = threading.Semaphore(0), threading.Event()
+
+
+def stuck(view):
+    """A policy that thinks until a test releases it."""
+    thinking.release()
+    released.wait()
+    return view.legal_actions()[0]
+
+
+@contextmanager
+def command(*flags):
+    """`crywolf serve` as a process of its own, and its address."""
+    words = [sys.executable, "-m", "crywolf", "serve", "--port", "0", *map(str, flags)]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process, re.search(r"http://[\d.]+:\d+", process.stdout.readline())[0]
+        finally:
+            process.terminate()
+
+
+class Served:
+    """A server in a thread, in which a test can open a room on any state."""
+
+    def __init__(self, opponents=()):
+        self.lobby, self._listener = Lobby(), listen("127.0.0.1", 0)
+        self.address = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        self._server = Server(make_app([*LEVELS, *opponents], "bayes", 1, self.lobby), self.lobby)
+        self._loop = asyncio.new_event_loop()
+        serving = self._server.serve([self._listener])
+        self._thread = threading.Thread(target=self._loop.run_until_complete, args=[serving])
+
+    def open(self, state, against, seat, name="", **settings):
+        opening = self.lobby.open(state, against, name, seat, **settings)
+        return asyncio.run_coroutine_threadsafe(opening, self._loop).result()
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.should_exit = True
+        self._thread.join()
+        self._loop.close()
+
+
+def bearer(made):
+    return {"authorization": f"Bearer {made['token']}"}
+
+
+def tables(client, path, headers=None):
+    """The messages of a room's stream."""
+    with client.stream("GET", f"{path}/events", headers=headers) as response:
+        response.raise_for_status()
+        for line in response.iter_lines():
+            if line.startswith("data:"):
+                yield json.loads(line[5:])
+
+
+def next_turn(client, path, headers):
+    """The game once this seat is to act, or it is over."""
+    plays = (table["play"] for table in tables(client, path, headers))
+    return next(play for play in plays if play and (play["actions"] or play["is_over"]))
