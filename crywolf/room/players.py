@@ -5,7 +5,7 @@ import inspect
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeGuard
+from typing import TypeGuard, cast
 
 import numpy as np
 
@@ -55,7 +55,7 @@ def load_player(holder: Holder, game: Game, seed: int, key: Callable[[], int]) -
     """`key` gives a policy its randomness for the decision at hand."""
     if _is_player(holder) and not isinstance(holder, Policy | type):
         return holder
-    policy = load_policy(holder, game, seed)
+    policy = load_policy(cast(PolicySource, holder), game, seed)
     policy.reset(np.zeros(1, np.int64))
     return policy if _is_player(policy) else PolicyPlayer(policy, key)
 
@@ -67,4 +67,4 @@ def _is_player(holder: object) -> TypeGuard[Player]:
 
 def label(holder: Holder) -> str:
     """What a replay calls it."""
-    return PERSON if isinstance(holder, Person) else policy_name(holder)  # type: ignore[arg-type]
+    return PERSON if isinstance(holder, Person) else policy_name(cast(PolicySource, holder))
