@@ -120,7 +120,7 @@ def benchmark(
                 f"{error}; --no-resume starts afresh, and --resume keeps its games all the same"
             ) from None
     _write(saved, fresh, out)
-    shutil.rmtree(journal)
+    shutil.rmtree(journal, ignore_errors=True)
     print(leaderboard([*saved, *fresh]))
 
 
