@@ -1,8 +1,10 @@
 """The flags that govern calls to language models, for every command that can seat one."""
 
+import contextlib
 import functools
 import inspect
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -42,7 +44,7 @@ def seats_models(command: Callable[..., None]) -> Callable[..., None]:
         from crywolf_baselines.text_agent import Calls
 
         limits = {"concurrency": concurrency, "max_calls": max_calls, "max_tokens": max_tokens}
-        with Calls(log=call_log, **limits):
+        with _plain_warnings(), Calls(log=call_log, **limits):
             command(**arguments)
 
     own, added = inspect.signature(command), inspect.signature(_flags)
@@ -50,6 +52,25 @@ def seats_models(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
     run.__annotations__ = command.__annotations__ | _flags.__annotations__
     return run
+
+
+@contextlib.contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """A model's mishap is told once, without the line of our code that noticed it."""
+    from crywolf_baselines.text_agent.models import ModelWarning
+
+    usual, told = warnings.showwarning, set()
+
+    def show(message: Warning | str, category: type[Warning], *rest: Any, **named: Any) -> None:
+        if not issubclass(category, ModelWarning):
+            usual(message, category, *rest, **named)
+        elif str(message) not in told:
+            told.add(str(message))
+            typer.echo(f"crywolf: {message}", err=True)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show
+        yield
 
 
 def foretell(rehearse: Callable[[], float], dry_run: bool) -> None:

@@ -9,22 +9,33 @@ import functools
 import os
 from typing import Any
 
-from crywolf_baselines.text_agent import text_agent
+from crywolf_baselines.text_agent import Completion, text_agent
 
 MODEL = os.environ.get("CRYWOLF_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
 # The reply is begun for the model, which keeps a small one to the point. Let a large one reason.
-OPENING, MAX_NEW_TOKENS = "Action:", 12
+OPENING, MAX_NEW_TOKENS = "Action:", 16
 
 
 @functools.cache
-def generator() -> Any:
-    from transformers import pipeline
+def loaded() -> tuple[Any, Any]:
+    from transformers import AutoModelForCausalLM, AutoTokenizer
 
-    return pipeline("text-generation", model=MODEL, dtype="float32")
+    model = AutoModelForCausalLM.from_pretrained(MODEL, dtype="float32")
+    return model, AutoTokenizer.from_pretrained(MODEL)
 
 
 @text_agent
-def reply(prompt: str) -> str:
+def reply(prompt: str) -> Completion:
+    model, tokenizer = loaded()
     chat = [{"role": "user", "content": prompt}, {"role": "assistant", "content": OPENING}]
-    (result,) = generator()(chat, max_new_tokens=MAX_NEW_TOKENS, do_sample=False)
-    return str(result["generated_text"][-1]["content"])
+    given = tokenizer.apply_chat_template(
+        chat, continue_final_message=True, return_dict=True, return_tensors="pt"
+    )
+    read = given["input_ids"].shape[1]
+    written = model.generate(**given, max_new_tokens=MAX_NEW_TOKENS, do_sample=False)[0, read:]
+    return Completion(
+        OPENING + tokenizer.decode(written, skip_special_tokens=True),
+        cut_off=len(written) == MAX_NEW_TOKENS,
+        prompt_tokens=read,
+        completion_tokens=len(written),
+    )

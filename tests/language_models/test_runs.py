@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 import threading
+import warnings
 import zlib
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from typer.testing import CliRunner
 from crywolf.cli import build_app
 from crywolf_baselines.arena import evaluate
 from crywolf_baselines.arena.intervals import mean_difference, mean_share
-from crywolf_baselines.benchmark import Result, Suite, run_benchmark
+from crywolf_baselines.benchmark import Result, Suite, leaderboard, report, run_benchmark
 from crywolf_baselines.benchmark.blends import Blend
 from crywolf_baselines.deduction.freezing import freeze
 from crywolf_baselines.text_agent import CallFailed, Calls, RunStopped, text_agent
@@ -232,3 +233,31 @@ def test_a_benchmark_outlasts_failures_in_every_kind_of_match():
         assert game.counts["failed_games"] > 0 == game.counts["fallbacks"]
     (study,) = result.games["wolf"].studies
     assert study.figures["log_loss"].value.value == pytest.approx(np.log(5))
+
+
+def test_the_small_suite_is_a_few_thousand_calls_and_reports_the_fallback_rate():
+    said = crywolf("benchmark openai:m --suite small-v1 --dry-run").stderr
+    assert 2000 < int(said.split("about ")[1].split()[0].replace(",", "")) < 6000
+    mumbling = text_agent(lambda prompt: "Hmm.")
+    results = run_benchmark([mumbling], "small-v1", game="wolf", scale=0.03)
+    assert "fallback rate" in leaderboard(results) and "100.0%" in leaderboard(results)
+    assert "fallback rate" in report(results) and "100.0%" in report(results)
+
+
+def test_replies_that_are_under_way_when_a_run_stops_are_logged_and_not_asked_for_again(server):
+    both_in, stopped = threading.Barrier(2), threading.Event()
+
+    def respond(request):
+        both_in.wait(timeout=60)
+        if request.number == 0:
+            return error(401)
+        stopped.wait(timeout=60)
+        return completion("Hmm.")
+
+    server.respond = respond
+    with warnings.catch_warnings(action="always"), pytest.raises(RunStopped, match="401"):
+        warnings.showwarning = lambda told, *_: "1 call under way" in str(told) and stopped.set()
+        with Calls():
+            evaluate("openai:m", WOLF, games=2)
+    assert stopped.is_set() and len(server.requests) == 2
+    assert '"text": "Hmm."' in Path("runs/calls/openai_m.jsonl").read_text()

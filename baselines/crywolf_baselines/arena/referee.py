@@ -18,6 +18,7 @@ from crywolf_baselines.random_bot import RandomBot
 from crywolf_baselines.scripted import ScriptedBot
 from crywolf_baselines.text_agent import CallFailed, TextAgent
 from crywolf_baselines.text_agent.calls import must_stay_in_this_process
+from crywolf_baselines.text_agent.models import ModelWarning
 from crywolf_core import Game, Policy, State, Views, load_policy
 from crywolf_core.engine.chance import Stream, mix
 from crywolf_core.inputs.checks import list_of
@@ -145,7 +146,8 @@ class Referee:
             _, cause = failures[0]
             if len(failures) == len(self.batch) >= _FEWEST_FOR_AN_OUTAGE:
                 raise CallFailed(f"all {len(failures)} games failed, since {cause}") from cause
-            warnings.warn(f"a game failed, and is left out of the score: {cause}", stacklevel=1)
+            message = f"a game failed, and is left out of the score: {cause}"
+            warnings.warn(message, ModelWarning, stacklevel=1)
 
     @property
     def failed(self) -> Bools:

@@ -14,7 +14,14 @@ import numpy as np
 from crywolf_baselines.text_agent.calls import Calls, calls_in_force
 from crywolf_baselines.text_agent.counts import Counts
 from crywolf_baselines.text_agent.endpoint import Endpoint, endpoint
-from crywolf_baselines.text_agent.models import CallFailed, FunctionModel, Model, Reply, Unanswered
+from crywolf_baselines.text_agent.models import (
+    CallFailed,
+    FunctionModel,
+    Model,
+    ModelWarning,
+    Reply,
+    Unanswered,
+)
 from crywolf_baselines.text_agent.prompts import Prompter
 from crywolf_baselines.text_agent.questions import Answer, BeliefQuestion, MoveQuestion, Question
 from crywolf_baselines.text_agent.rehearsal import Rehearsal
@@ -182,7 +189,7 @@ class TextAgent(Policy):
                 return answer
         if isinstance(question, MoveQuestion) and not self.counts.fallbacks:
             message = f"{self.name} gave a reply that could not be used, and plays at random"
-            warnings.warn(f"{message}; such fallbacks are counted", stacklevel=1)
+            warnings.warn(f"{message}; such fallbacks are counted", ModelWarning, stacklevel=1)
         self._count(**{fell_back: 1})
         return question.fallback(completion.text)
 

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from crywolf_baselines.text_agent.models import Completion, Exchange, Model
+from crywolf_baselines.text_agent.models import Completion, Exchange, Model, ModelWarning
 from crywolf_baselines.text_agent.questions import Question
 from crywolf_core.inputs.documents import Document
 
@@ -84,7 +84,9 @@ class CallLog:
         try:
             fields = json.loads(line)
         except (ValueError, RecursionError):
-            warnings.warn(f"{source} is cut short or damaged, and is left out", stacklevel=1)
+            warnings.warn(
+                f"{source} is cut short or damaged, and is left out", ModelWarning, stacklevel=1
+            )
         else:
             self._keep(Call.parse(fields, source))
 

@@ -3,6 +3,7 @@
 import math
 import os
 import threading
+import warnings
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,9 +11,17 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from crywolf_baselines.text_agent.call_log import CallLog, log_path
-from crywolf_baselines.text_agent.models import CallFailed, Completion, Exchange, Model, RunStopped
+from crywolf_baselines.text_agent.models import (
+    CallFailed,
+    Completion,
+    Exchange,
+    Model,
+    ModelWarning,
+    RunStopped,
+)
 from crywolf_baselines.text_agent.questions import Question
 from crywolf_core.inputs.checks import whole_number
+from crywolf_core.presentation.prose import counted
 
 Result = TypeVar("Result")
 
@@ -49,6 +58,7 @@ class Calls:
         }
         self._spent: Counter[str] = Counter()
         self._failures: Counter[Model] = Counter()
+        self._under_way, self._is_over = 0, False
         self._logs: dict[Path, CallLog] = {}
         self._lock = threading.Lock()
         self._one_at_a_time = threading.RLock()  # rooms decide on threads of their own
@@ -62,7 +72,12 @@ class Calls:
     def __exit__(self, *_error: object) -> None:
         """Calls that are under way are paid for, so they are waited for and logged."""
         _in_force.remove(self)
-        self._pool.shutdown(cancel_futures=True)
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        self._is_over = True
+        if self._under_way:
+            waiting = f"waiting for {counted(self._under_way, 'call')} under way; Ctrl-C gives up"
+            warnings.warn(waiting, ModelWarning, stacklevel=1)
+        self._pool.shutdown()
 
     @property
     def spent(self) -> tuple[int, int]:
@@ -125,6 +140,9 @@ class Calls:
                 log.add(model, question, failure)
             self._note_failure(model, failure, guess)
             raise
+        finally:
+            with self._lock:
+                self._under_way -= 1
         if log:
             log.add(model, question, exchange)
         reply = exchange.completion
@@ -136,10 +154,13 @@ class Calls:
 
     def _reserve(self, model: Model, cost: Counter[str]) -> None:
         with self._lock:
+            if self._is_over:
+                raise RunStopped("the run is over")  # so an unusable reply is not asked for again
             for what, most in self._budget.items():
                 if self._spent[what] + cost[what] > most:
                     raise self._stop(model, f"the budget of {most:,} {what} is spent")
             self._spent += cost
+            self._under_way += 1
 
     def _note_failure(self, model: Model, failure: CallFailed, reserved: int) -> None:
         with self._lock:

@@ -49,8 +49,12 @@ class RunStopped(ValueError):  # noqa: N818
     """No further call is of any use: the budget is spent, or the endpoint refuses them all."""
 
 
+class ModelWarning(UserWarning):
+    """Something went wrong with a model's calls, and the run goes on."""
+
+
 class Model(Protocol):
-    """Equal models share their counts."""
+    """An endpoint or a function."""
 
     @property
     def name(self) -> str: ...
