@@ -11,6 +11,7 @@ from crywolf.measuring import running
 
 _SUMMARY = {
     "aec_times_openspiel": ("AEC env over OpenSpiel's Hanabi", ".1f"),
+    "batch_cost_over_copy": ("cost of a batch's step over copying its output", ".1f"),
     "two_threads_gain": ("two threads over one", ".2f"),
     "cost_growth_with_games": ("cost a decision, largest batch over smallest", ".2f"),
     "cost_growth_with_table": ("cost a decision, largest table over smallest", ".2f"),
@@ -39,14 +40,15 @@ def speed(
 
 
 def _tables(report: dict[str, Any]) -> str:
-    lines = [f"{'':44}{'decisions/s':>12}{'spread':>8}{'x Hanabi':>10}"]
+    lines = [f"{'':46}{'decisions/s':>12}{'spread':>8}{'x Hanabi':>10}"]
     for row in report["rows"].values():
         rate, (low, high) = row["per_second"], row["per_second_range"]
         figures = f"{rate:12,.0f}{(high - low) / rate:8.0%}{row['times_hanabi']:10,.1f}"
-        lines.append(f"{row['label']:44}{figures}")
+        lines.append(f"{row['label']:46}{figures}")
     lines += [
         "The median of several rounds, and their range over it. The Gymnasium and vector",
-        "envs play against their default opponent, and count only the learner's steps.",
+        "envs count only the learner's steps, and play their default opponent unless the",
+        "row names others. The mix is heuristic, bayes and trained-v1 in equal shares.",
         "",
         f"{'':48}" + "".join(f"{name.title():>9}" for name in report["games"]),
     ]

@@ -1,7 +1,5 @@
 """Times every API of every game in one run, beside other libraries' games."""
 
-import dataclasses
-import functools
 import os
 import platform
 import statistics
@@ -9,59 +7,16 @@ import subprocess
 import sys
 import time
 import tracemalloc
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
-from crywolf.speed import trials
-from crywolf.speed.trials import Trial
+from crywolf.speed.others import HANABI, rows_of_others
+from crywolf.speed.trials import BATCH_GAMES, Row, Trial, package_of, rows_of
 from crywolf_core import Game
 
 FORMAT, FORMAT_VERSION = "crywolf-speed", 1
 ROUNDS = 5
-BATCH_GAMES, THREADED_GAMES, HUGE_GAMES, VECTOR_ENVS = 1024, 16_384, 100_000, 4096
-HANABI = "pettingzoo_hanabi"
-
-
-@dataclass(frozen=True)
-class Row:
-    """`key` names a row in the JSON, and `label` in the table."""
-
-    key: str
-    label: str
-    prepare: Callable[[], Trial]
-    game: Game | None = None
-
-
-def rows_of_others() -> Iterator[Row]:
-    yield Row(HANABI, "PettingZoo Hanabi", trials.pettingzoo_hanabi)
-    yield Row("openspiel_hanabi", "OpenSpiel Hanabi, 5 players", trials.openspiel_hanabi)
-    if trials.has_pgx():
-        yield Row("pgx_leduc", f"Pgx Leduc, {trials.PGX_GAMES:,} games", trials.pgx_leduc)
-
-
-def rows_of(game: Game) -> Iterator[Row]:
-    def row(key: str, label: str, trial: Callable[..., Trial], timed: Game, *rest: int) -> Row:
-        prepare = functools.partial(trial, timed, *rest)
-        return Row(f"{game.name}.{key}", f"{game.name.title()} {label}", prepare, timed)
-
-    def batch(key: str, detail: str, size: int, threads: int = 1, **options: Any) -> Row:
-        timed = game.with_options(**options)
-        return row(key, f"batch of {size:,}{detail}", trials.batch, timed, size, threads)
-
-    yield row("aec", "AEC env", trials.crywolf_aec, game)
-    yield batch("batch", "", BATCH_GAMES)
-    yield batch("batch_one_thread", "", THREADED_GAMES)
-    yield batch("batch_two_threads", ", two threads", THREADED_GAMES, threads=2)
-    yield batch("batch_huge", "", HUGE_GAMES)
-    yield batch("batch_beliefs", ", observe_beliefs", BATCH_GAMES, observe_beliefs=True)
-    sizes = next(f for f in dataclasses.fields(game.options) if f.name == "num_players")
-    for key, place in (("batch_smallest_table", 0), ("batch_largest_table", -1)):
-        players = sizes.metadata["allowed"][place]
-        yield batch(key, f", {players} players", BATCH_GAMES, num_players=players)
-    yield row("gymnasium", "Gymnasium env", trials.gymnasium_env, game)
-    yield row("vector", f"vector env of {VECTOR_ENVS:,}", trials.vector_env, game, VECTOR_ENVS)
 
 
 def measure(
@@ -122,6 +77,7 @@ def _summary(game: Game, results: dict[str, dict[str, Any]]) -> dict[str, float]
     held, peak = bytes_per_game(game)
     return {
         "aec_times_openspiel": aec / openspiel,
+        "batch_cost_over_copy": ratio("copy", "batch"),
         "two_threads_gain": ratio("batch_two_threads", "batch_one_thread"),
         "cost_growth_with_games": ratio("batch", "batch_huge"),
         "cost_growth_with_table": ratio("batch_smallest_table", "batch_largest_table"),
@@ -153,7 +109,7 @@ def bytes_per_game(game: Game) -> tuple[float, float]:
 
 def seconds_to_first_step(game: Game) -> float:
     """A new interpreter's whole life, with a warm cache: import, make the env, reset and step."""
-    package = type(game).__module__.partition(".")[0]
+    package = package_of(game)
     program = (
         f"import {package}; env = {package}.env(); env.reset(seed=0); "
         "env.step(env.last()[0]['action_mask'].argmax())"
