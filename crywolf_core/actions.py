@@ -1,11 +1,14 @@
 """Action numbers, which are seat-relative, and action names, which use absolute seats."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from crywolf_core.inputs.checks import shown, suggestion, whole_number
 from crywolf_core.jit.records import Ints, Seat
+
+_USUAL_NUMBERS = int, np.int64  # which need no further check of their type
 
 
 class Actions:
@@ -34,8 +37,10 @@ class Actions:
         places, kinds = np.divmod(actions - plain, len(self.targeted))
         return np.where(actions < plain, actions, plain + kinds), np.maximum(places, 0)
 
-    def number(self, action: object, actor: Seat) -> int:
+    def number(self, action: Any, actor: Seat) -> int:
         """The number of an action given by number or by name."""
+        if type(action) in _USUAL_NUMBERS and 0 <= (number := int(action)) < self.size:
+            return number
         if not isinstance(action, str):
             return whole_number("action", action, 0, self.size - 1)
         if actor not in self._numbers:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 MAX_GAMES = 1_000_000
 GAMES_REFRESHED_AT_ONCE = 256  # so that the copies on the way stay small
+_VIEWS = "_shown", "_columns"
 
 
 class Batch:
@@ -67,7 +68,8 @@ class Batch:
         return self.size
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_shown"}
+        """Views of its own arrays would come back as copies."""
+        return {name: value for name, value in vars(self).items() if name not in _VIEWS}
 
     @property
     def store(self) -> Store:
@@ -89,6 +91,10 @@ class Batch:
     @functools.cached_property
     def _shown(self) -> tuple[Ints, Bytes, Mask]:
         return read_only(self._players), read_only(self._observations), read_only(self._masks)
+
+    @functools.cached_property
+    def _columns(self) -> tuple[Ints, Ints]:
+        return self._store.column("seed"), self._store.column("current_player")
 
     def step(
         self, actions: ArrayLike, rows: ArrayLike | None = None
@@ -146,9 +152,11 @@ class Batch:
             fresh = self.seeds(chosen)
             mix_each(fresh, int(Stream.NEXT_GAME), fresh)
         else:
-            fresh = whole_numbers("seeds", seeds, 0, LOW_63_BITS, len(chosen)).copy()
+            fresh = integer_vector("seeds", seeds, len(chosen)).copy()
+            if not _lie_within(fresh, LOW_63_BITS):
+                whole_numbers("seeds", fresh, 0, LOW_63_BITS)  # names the stray
         self._store.reset(chosen, fresh)
-        self.refresh(chosen)
+        self._refresh(chosen)
 
     def load(self, states: Sequence[State], rows: ArrayLike | None = None) -> None:
         """Fill games with copies of given states."""
@@ -207,7 +215,7 @@ class Batch:
 
     def seeds(self, rows: ArrayLike | None = None) -> Ints:
         """The seed for which `new_state` deals each game."""
-        seeds: Ints = self._store.column("seed")[self._rows(rows)]
+        seeds: Ints = self._columns[0][self._rows(rows)]
         return seeds
 
     def returns(self, rows: ArrayLike | None = None) -> Floats:
@@ -238,8 +246,10 @@ class Batch:
     @locked
     def refresh(self, rows: Ints | None = None) -> None:
         """Rewrite the buffers after the store has changed."""
-        chosen = self._rows(rows)
-        players = self._store.column("current_player")[chosen].astype(np.int64)
+        self._refresh(self._rows(rows))
+
+    def _refresh(self, chosen: Ints) -> None:
+        players = self._columns[1][chosen].astype(np.int64)
         self._players[chosen] = players
         for start in range(0, len(chosen), GAMES_REFRESHED_AT_ONCE):
             part = slice(start, start + GAMES_REFRESHED_AT_ONCE)

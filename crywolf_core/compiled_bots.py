@@ -19,21 +19,19 @@ from crywolf_core.engine.store import FIRST_ROW, LOG_HEADROOM, Store
 from crywolf_core.engine.world import NOBODY, seat_after
 from crywolf_core.jit.compiler import inlined_kernel, kernel
 from crywolf_core.jit.pointers import call_at, kernel_address
-from crywolf_core.jit.records import Bytes, Floats, Ints, Mask, Seat
+from crywolf_core.jit.primitives import prefetch
+from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask, Seat
 from crywolf_core.jit.threads import in_threads
 
 #: What a bot returns to be asked again with its beliefs.
 NEEDS_BELIEFS = -(2**40)
-#: The most moves of one game that one run of the loop can note down.
-MOST_NOTED = 512
+#: Among a caller's actions, a game in which it makes no move.
+NO_MOVE = -1
 # The columns of the list of policies. The address of one that is no kernel is 0.
 _ADDRESS, _SEED = range(2)
-_NO_BELIEFS: tuple[Ints, Bytes, Floats] = (
-    np.zeros((0, 0), np.int64),
-    np.zeros((0, 0, 0), np.uint8),
-    np.zeros((0, 0, 0, 0)),
-)
-_NO_NOTES = np.zeros((0, 0), np.int64)
+# What the loop reports, as bits: a game waits for Python, or a log needs to grow.
+_WAITING, _FULL = 1, 2
+_NO_ACTIONS = np.zeros(0, np.int64)
 
 
 class BotKernel(NamedTuple):
@@ -70,76 +68,104 @@ def chooses_as(policy: object, bot: type) -> bool:
     )
 
 
+class MoveLog:
+    """The actions of some games, which are `actions[row, : counts[row]]`."""
+
+    def __init__(self, games: int) -> None:
+        self.actions: Ints = np.zeros((games, 256), np.int32)
+        self.counts = np.zeros(games, np.int64)
+
+    def add(self, rows: Ints, actions: Ints) -> None:
+        self.make_room()
+        self.actions[rows, self.counts[rows]] = actions
+        self.counts[rows] += 1
+
+    def make_room(self) -> None:
+        if self.counts.max(initial=0) == self.actions.shape[1]:
+            self.actions = np.hstack([self.actions, self.actions])
+
+
 class CompiledBots:
-    """The policies of a lineup, of which those that are not `None` play in compiled code."""
+    """A lineup's policies, of which those that are not `None` play here. It trusts its callers."""
 
     def __init__(
-        self, store: Store, kernels: Sequence[BotKernel | None], seeds: Sequence[int]
+        self,
+        store: Store,
+        buffers: tuple[Ints, Bytes, Mask],
+        kernels: Sequence[BotKernel | None],
+        seeds: Sequence[int],
     ) -> None:
         self._store, game = store, store.game
         self._loop = game.engine.loop(_play_bots)
-        self._bots = {number: bot for number, bot in enumerate(kernels) if bot}
-        bots = self._bots.values()
-        self._policies = np.zeros((len(kernels), 2), np.int64)
-        for number, bot in self._bots.items():
-            self._policies[number] = _address_of(bot.decide), seeds[number]
-        widest = max(len(bot.traits) for bot in bots)
-        self._traits = np.zeros((len(kernels), widest + -widest % 8), np.uint8)
-        self._scratch_shape = (
-            max(bot.scratch_sheets for bot in bots),
-            game.num_seats,
-            max(bot.scratch_columns for bot in bots),
+        bots = {number: bot for number, bot in enumerate(kernels) if bot}
+        widest = max(len(bot.traits) for bot in bots.values())
+        policies = np.zeros((len(kernels), 2), np.int64)
+        traits = np.zeros((len(kernels), widest + -widest % 8), np.uint8)
+        self._traits = [(traits[n, : len(bot.traits)], bot.traits) for n, bot in bots.items()]
+        for number, bot in bots.items():
+            policies[number] = _address_of(bot.decide), seeds[number]
+        # The loop is compiled for one type of cache, so it gets a small one even if none is used.
+        cache, update = Store(game, 1, keep_logs=False).belief_cache(), 0
+        if any(bot.reads_beliefs for bot in bots.values()):
+            cache, examples = store.belief_cache(), (store.memory, FIRST_ROW, FIRST_ROW)
+            update = kernel_address(game.engine.update_beliefs, *examples, *cache)
+        #: Set in each game in which a move is made.
+        self.moved: Bools = np.zeros(len(store.memory), np.bool_)
+        hot_bytes = game.engine.hot_bytes(game.num_seats)
+        self._lasting = (
+            store.memory,
+            hot_bytes,
+            policies,
+            traits,
+            update,
+            cache,
+            self.moved,
+            *buffers,
         )
-        self._beliefs_shape = game.num_seats, len(game.belief_names)
-        self._update_beliefs, self._belief_cache = 0, _NO_BELIEFS
-        if any(bot.reads_beliefs for bot in bots):
-            self._belief_cache = store.belief_cache()
-            examples = store.memory, FIRST_ROW, FIRST_ROW, *self._belief_cache
-            self._update_beliefs = kernel_address(game.engine.update_beliefs, *examples)
+        sheets = max(bot.scratch_sheets for bot in bots.values())
+        columns = max(bot.scratch_columns for bot in bots.values())
+        beliefs = np.empty((game.num_seats, len(game.belief_names)))
+        self._scratch = beliefs, np.empty((sheets, game.num_seats, columns))
+        self._no_log = MoveLog(0)
 
     def play(
         self,
         rows: Ints,
         seating: Ints,
         takers: Ints,
-        buffers: tuple[Ints, Bytes, Mask],
+        actions: Ints | None,
+        log: MoveLog | None,
         threads: int,
-        noting: bool,
-    ) -> tuple[Ints, Ints, bool]:
-        """Make the bots' moves in the games `rows`. It trusts its arguments.
+    ) -> bool:
+        """Make the caller's `actions`, by game, and then the bots' moves, in the games `rows`.
 
-        Returns how many it made in each, with `noting` their actions, and whether any of the games
-        now waits for a policy.
+        Each action that it plays becomes `NO_MOVE`. Returns whether a game now waits for a policy.
         """
-        store = self._store
-        for number, bot in self._bots.items():  # so that a change to a trait takes effect
-            self._traits[number, : len(bot.traits)] = bot.traits
-        counts = np.empty(len(rows), np.int64)
-        notes = np.empty((len(rows), MOST_NOTED), np.int64) if noting else _NO_NOTES
-        waiting = []
+        store, log = self._store, log or self._no_log
+        for copy, own in self._traits:  # so that a change to a trait takes effect
+            copy[:] = own
+        while True:
+            logs = store.logs, store.lengths, log.actions, log.counts
+            shared = seating, takers, _NO_ACTIONS if actions is None else actions, *logs
+            if threads == 1:
+                report = self._loop(rows, *self._scratch, *shared, *self._lasting)
+            else:
+                report = self._play_in_threads(rows, shared, threads)
+            if not report & _FULL:
+                return bool(report)
+            log.make_room()
+            if store.keeps_logs:
+                store.make_room(int(store.lengths.max()))
+
+    def _play_in_threads(self, rows: Ints, shared: tuple[Ints, ...], threads: int) -> int:
+        reports = []
 
         def work(share: slice) -> None:
-            found = self._loop(
-                store.memory,
-                store.logs,
-                store.lengths,
-                rows[share],
-                seating,
-                takers,
-                self._policies,
-                self._traits,
-                np.empty(self._scratch_shape),
-                np.empty(self._beliefs_shape),
-                self._update_beliefs,
-                self._belief_cache,
-                counts[share],
-                notes[share],
-                *buffers,
-            )
-            waiting.append(found)
+            scratch = map(np.empty_like, self._scratch)
+            reports.append(self._loop(rows[share], *scratch, *shared, *self._lasting))
 
         in_threads(work, len(rows), threads)
-        return counts, notes, any(waiting)
+        return int(np.bitwise_or.reduce(reports))
 
 
 @functools.cache
@@ -166,60 +192,73 @@ def _decide_each(
 
 
 def _play_bots(
-    memory: Bytes,
-    logs: Ints,
-    lengths: Ints,
     rows: Ints,
+    beliefs: Floats,
+    scratch: Floats,
     seating: Ints,
     takers: Ints,
+    actions: Ints,
+    logs: Ints,
+    lengths: Ints,
+    moves: Ints,
+    move_counts: Ints,
+    memory: Bytes,
+    hot_bytes: Ints,
     policies: Ints,
     traits: Bytes,
-    scratch: Floats,
-    beliefs: Floats,
     update_beliefs: int,
     belief_cache: Any,
-    counts: Ints,
-    notes: Ints,
+    moved: Bools,
     players: Ints,
     observations: Bytes,
     masks: Mask,
-) -> bool:
+) -> int:
     """Play each game for as long as a bot is to act, while the game is in the processor's cache.
 
-    Whatever is unusual is left to Python: an illegal choice, a full log and a wrong seating.
+    An illegal choice and a wrong seating are left to Python, which names the fault.
     """
-    waiting = False
+    report = 0
     for index in range(len(rows)):
-        row, counts[index] = rows[index], 0
+        if len(actions) and index + 1 < len(rows):
+            for offset in hot_bytes[max(players[rows[index + 1]], 0)]:
+                prefetch(memory[rows[index + 1]], offset)
+        row = rows[index]
         world, observation, mask = world_at(memory[row], 0), observations[row], masks[row]
         while players[row] != NOBODY:
+            if 0 < logs.shape[1] < lengths[row] + LOG_HEADROOM or (
+                len(moves) and move_counts[row] >= moves.shape[1]
+            ):
+                report |= _FULL
+                break
             hand_over_seat(world, seating, takers, row)
             seat = players[row]
             holder = seating[row, seat]
-            if holder < 0:
+            if len(actions) and actions[row] != NO_MOVE:
+                action, actions[row] = actions[row], NO_MOVE
+            elif holder < 0:
                 break
-            is_full = 0 < logs.shape[1] < lengths[row] + LOG_HEADROOM or counts[index] == MOST_NOTED
-            if holder >= len(policies) or not policies[holder, _ADDRESS] or is_full:
-                waiting = True
-                break
-            key = mix(decision_key(world, seat), policies[holder, _SEED])
-            decide, given = policies[holder, _ADDRESS], (observation, mask, key, traits[holder])
-            action = call_at(decide, (*given, beliefs[:0], scratch))
-            if action == NEEDS_BELIEFS and update_beliefs:
-                viewer = memory, rows[index : index + 1], players[row : row + 1]
-                call_at(update_beliefs, (*viewer, *belief_cache))
-                _put_observer_first(belief_cache[-1][row, seat], seat, beliefs)
-                action = call_at(decide, (*given, beliefs, scratch))
+            elif holder < len(policies) and policies[holder, _ADDRESS]:
+                key = mix(decision_key(world, seat), policies[holder, _SEED])
+                decide, given = policies[holder, _ADDRESS], (observation, mask, key, traits[holder])
+                action = call_at(decide, (*given, beliefs[:0], scratch))
+                if action == NEEDS_BELIEFS and update_beliefs:
+                    viewer = memory, rows[index : index + 1], players[row : row + 1]
+                    call_at(update_beliefs, (*viewer, *belief_cache))
+                    _put_observer_first(belief_cache[-1][row, seat], seat, beliefs)
+                    action = call_at(decide, (*given, beliefs, scratch))
+            else:
+                action = NO_MOVE
             if not (0 <= action < len(mask) and mask[action]):
-                waiting = True
+                report |= _WAITING
                 break
             act(world, action)
             append_events(world, logs, lengths, row)
-            if len(notes):
-                notes[index, counts[index]] = action
-            players[row], counts[index] = world.current_player, counts[index] + 1
+            if len(moves):
+                moves[row, move_counts[row]] = action
+                move_counts[row] += 1
+            players[row], moved[row] = world.current_player, True
             look(world, world.current_player, observation, mask)
-    return waiting
+    return report
 
 
 @inlined_kernel

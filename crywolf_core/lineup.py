@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from crywolf_core.batch import Batch, buffers_of
-from crywolf_core.compiled_bots import CompiledBots
+from crywolf_core.compiled_bots import NO_MOVE, CompiledBots, MoveLog
 from crywolf_core.engine.bots import NO_HANDOVER, longest_queue
 from crywolf_core.engine.loops import first_illegal
+from crywolf_core.engine.world import NOBODY
 from crywolf_core.guards import Fixed
 from crywolf_core.inputs.checks import integer_vector
-from crywolf_core.jit.records import Ints
+from crywolf_core.jit.compiler import kernel
+from crywolf_core.jit.records import Ints, Mask
 from crywolf_core.policy import Policy
 from crywolf_core.view import Views, last_opened
 
@@ -54,6 +56,7 @@ class Lineup:
         *,
         secret: int | None = None,
         compiled: bool = True,
+        keep_moves: bool = False,
         describe: Callable[[int], str] | None = None,
     ) -> None:
         game = batch.game
@@ -61,8 +64,8 @@ class Lineup:
         self.names = list(names or (type(policy).__name__ for policy in policies))
         self._seating = np.zeros((len(batch), game.num_players), np.int64)
         self._takers = np.full((len(batch), len(game.sides)), NO_HANDOVER)
-        #: If it is set, each action that the lineup plays is added to its game's list.
-        self.moves: list[list[int]] | None = None
+        self._log = MoveLog(len(batch)) if keep_moves else None
+        self._everyone = np.arange(len(batch))
         self._compiled = compiled
         self._describe = describe
         self._shown_rows: Ints | None = None
@@ -93,6 +96,8 @@ class Lineup:
     def reset(self, rows: ArrayLike | None = None) -> None:
         """Tell the policies that new games begin in `rows`."""
         chosen = self.batch.distinct_rows(rows)
+        if self._log:
+            self._log.counts[chosen] = 0
         shown = chosen if self._shown_rows is None else np.sort(self._shown_rows[chosen], axis=None)
         for number, policy in enumerate(self.policies):
             try:
@@ -105,6 +110,26 @@ class Lineup:
         going = self.step(rows, watch)
         while len(going):
             going = self.step(going, watch)
+
+    def reply(self, actions: ArrayLike) -> None:
+        """Make the caller's move in each game whose action is not `NO_MOVE`, and then `play`."""
+        batch, moves = self.batch, integer_vector("actions", actions, self.batch.size).copy()
+        players, _, masks = buffers_of(batch)
+        with batch.store.lock:
+            if self._bots and _can_play(masks, players, moves):
+                if not self._play_bots(self._bots, self._everyone, moves):
+                    return
+            else:
+                rows = ((moves != NO_MOVE) & (players != NOBODY)).nonzero()[0]
+                self._step(rows, moves[rows])
+        self.play()
+
+    def moves(self, row: int) -> list[int]:
+        """The actions played in a game since `reset`. It needs `keep_moves`."""
+        if self._log is None:
+            raise ValueError("this lineup keeps no moves; make it with keep_moves=True")
+        actions: list[int] = self._log.actions[row, : self._log.counts[row]].tolist()
+        return actions
 
     def step(self, rows: ArrayLike | None, watch: Watcher | None = None) -> Ints:
         """Let the policy with the most games waiting move in them. Returns the games still open.
@@ -152,19 +177,16 @@ class Lineup:
         kernels = [p.as_kernel() if self._compiled and p.game == game else None for p in policies]
         if not any(kernels):
             return None
-        return CompiledBots(self.batch.store, kernels, [policy.seed for policy in policies])
+        seeds = [policy.seed for policy in policies]
+        return CompiledBots(self.batch.store, buffers_of(self.batch), kernels, seeds)
 
-    def _play_bots(self, bots: CompiledBots, rows: Ints) -> bool:
+    def _play_bots(self, bots: CompiledBots, rows: Ints, actions: Ints | None = None) -> bool:
         """Returns whether any of the games still waits for a policy."""
-        batch, moves = self.batch, self.moves
-        counts, actions, waiting = bots.play(
-            rows, self._seating, self._takers, buffers_of(batch), batch.threads, moves is not None
-        )
+        batch = self.batch
+        waiting = bots.play(rows, self._seating, self._takers, actions, self._log, batch.threads)
         if batch.game.appends_pieces:
-            batch.refresh(rows[counts > 0])
-        if moves is not None:
-            for index, (row, count) in enumerate(zip(rows.tolist(), counts.tolist(), strict=True)):
-                moves[row] += actions[index, :count].tolist()
+            batch.refresh(rows[bots.moved[rows]])
+            bots.moved[rows] = False
         return waiting
 
     def _move(self, number: int, rows: Ints, watch: Watcher | None) -> None:
@@ -182,10 +204,13 @@ class Lineup:
             raise self.blame(number, f"played the illegal move {move}", rows[index : index + 1])
         if watch:
             watch(number, rows, actions)
-        batch.step(actions, rows)
-        if self.moves is not None:
-            for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
-                self.moves[row].append(action)
+        self._step(rows, actions)
+
+    def _step(self, rows: Ints, actions: Ints) -> None:
+        with self.batch.store.lock:
+            self.batch.step(actions, rows)
+            if self._log:
+                self._log.add(rows, actions)
 
 
 def one_line(error: Exception) -> str:
@@ -195,3 +220,12 @@ def one_line(error: Exception) -> str:
 def chosen_actions(policy: Policy, views: Views) -> Ints:
     # A copy, as the policy may reuse its array.
     return integer_vector("its actions", policy.act_batch(views), len(views)).copy()
+
+
+@kernel
+def _can_play(masks: Mask, players: Ints, actions: Ints) -> bool:
+    for row, action in enumerate(actions):
+        if action != NO_MOVE and players[row] != NOBODY:
+            if not (0 <= action < masks.shape[1] and masks[row, action]):
+                return False
+    return True

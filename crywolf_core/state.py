@@ -36,7 +36,8 @@ class State:
         self.start = start
         self.moves: list[tuple[Seat, int]] = []
         self._store = store
-        self._step_game = self.game.engine.step_game
+        self._step_game, self._number = self.game.engine.step_game, self.game.actions.number
+        self._appends_pieces = self.game.appends_pieces
         self._returns: Floats = _field(store, "tally", "returns")[: self.game.num_players]
         self._player = int(_field(store, "current_player")[0])
         observations, masks = store.observe(FIRST_ROW, np.array([self._player]))
@@ -54,7 +55,7 @@ class State:
     @property
     def is_truncated(self) -> bool:
         """Whether the game was stopped by its limit on turns."""
-        return bool(self.record.board.truncated)
+        return bool(_field(self._store, "board", "truncated")[0])
 
     @property
     def record(self) -> World:
@@ -70,9 +71,10 @@ class State:
 
     def apply(self, action: int | str) -> None:
         """Play an action, given by number or by name. An illegal one raises and changes nothing."""
-        with self._store.lock:
-            seat, store = self._actor(), self._store
-            number = self.game.actions.number(action, seat)
+        store = self._store
+        with store.lock:
+            seat = self._actor()
+            number = self._number(action, seat)
             if not self._unchecked_steps:
                 store.make_room(int(store.lengths[0]))
                 room = store.logs.shape[1] - int(store.lengths[0])
@@ -105,7 +107,7 @@ class State:
 
     def observe(self, seat: Seat) -> tuple[Bytes, Mask]:
         """The view's observation and action mask, without the cost of the rest."""
-        if seat == self._player != NOBODY and not self.game.appends_pieces:
+        if seat == self._player != NOBODY and not self._appends_pieces:
             return self._observation.copy(), self._mask.copy()
         with self._store.lock:
             observations, masks = self._store.observe(FIRST_ROW, np.array([self._seat(seat)]))

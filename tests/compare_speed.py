@@ -95,9 +95,8 @@ def compare_rows(other, only, seconds, role):
         for key in (key for key in labels if key in known and any(part in key for part in only)):
             rounds = [[rate(each, key, seconds) for each in (old, new)] for _ in range(ROUNDS)]
             low, ratio, high = statistics.quantiles([ours / theirs for theirs, ours in rounds])
-            rates = "".join(
-                f"{statistics.median(each):12,.0f}" for each in zip(*rounds, strict=True)
-            )
+            medians = map(statistics.median, zip(*rounds, strict=True))
+            rates = "".join(f"{median:12,.0f}" for median in medians)
             print(f"{labels[key]:46}{rates}{ratio:7.2f}  {low:.2f} to {high:.2f}", flush=True)
 
 

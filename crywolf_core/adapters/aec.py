@@ -112,8 +112,9 @@ class GameEnv(AECEnv):  # type: ignore[misc]
             self._paid = returns
         player = state.current_player
         if player is None:
-            self.truncations = dict.fromkeys(self.agents, state.is_truncated)
-            self.terminations = dict.fromkeys(self.agents, not state.is_truncated)
+            is_truncated = state.is_truncated
+            self.truncations = dict.fromkeys(self.agents, is_truncated)
+            self.terminations = dict.fromkeys(self.agents, not is_truncated)
         self.agent_selection = self.agents[player or 0]
         if self.render_mode == "human":
             self.render()

@@ -3,6 +3,7 @@
 from typing import Any
 
 import gymnasium
+import numpy as np
 
 from crywolf_core.adapters.one_seat import OneSeatGames
 from crywolf_core.adapters.opponents import Mix
@@ -35,7 +36,7 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
         self.game = self.games.game
         self.observation_space = self.games.observation_space
         self.action_space = self.games.action_space
-        self._has_ended = False
+        self._has_ended, self._seat = False, 0
 
     @property
     def game_state(self) -> State:
@@ -46,10 +47,13 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
     def seat(self) -> int:
         """The learner's seat in the present game."""
         self.games.check_started()
-        return self.games.seats.item()
+        return self._seat
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
-        self.games.reset(None, [seed], options)
+        try:
+            self.games.reset(None, [seed], options)
+        finally:  # an opponent may have failed after the deal
+            self._seat = self.games.seats.item()
         super().reset(seed=None if seed is None else int(seed))
         self._has_ended = False
         self._renderer.restart()
@@ -59,7 +63,7 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
         """Play an action, given by number or by name."""
         if self._has_ended:
             raise RuntimeError("the game is over: call reset() first")
-        rewards, illegal = self.games.step([self._number(action)])
+        rewards, illegal = self.games.step(np.array([self._number(action)]))
         endings = self.games.endings()
         terminated, truncated = endings[0].item(), endings[1].item()
         self._has_ended = terminated or truncated
@@ -88,5 +92,5 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
     def _look(self) -> tuple[Floats, Info]:
         if self.render_mode == "human":
             self.render()
-        info = {"action_mask": self.games.masks()[0], "seat": self.seat}
+        info = {"action_mask": self.games.masks()[0], "seat": self._seat}
         return self.games.observations()[0], info

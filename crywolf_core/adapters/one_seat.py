@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from crywolf_core.adapters.illegal import ON_ILLEGAL, warn_of_replacement
 from crywolf_core.adapters.opponents import Mix, weighted_policies
 from crywolf_core.batch import Batch, buffers_of
+from crywolf_core.compiled_bots import NO_MOVE
 from crywolf_core.engine.chance import (
     Stream,
     below,
@@ -85,8 +86,9 @@ class OneSeatGames:
         self.size = self.batch.size
         compiled = self.size == 1 or not keep_events
         names = list(map(policy_name, sources))
-        self.lineup = Lineup(self.batch, policies, names, compiled=compiled)
+        self.lineup = Lineup(self.batch, policies, names, compiled=compiled, keep_moves=keep_states)
         self._weights = np.array(weights)
+        self._everyone = np.arange(self.size)
         self._seats = np.zeros(self.size, np.int64)
         self.observation_space = spaces.Box(0, 1, (game.layout.size,), np.float32)
         self.action_space: Any = spaces.Discrete(game.num_actions)
@@ -96,14 +98,14 @@ class OneSeatGames:
         self._steps = np.zeros(self.size, np.int64)
         self._terminated, self._truncated = (np.zeros(self.size, np.bool_) for _ in range(2))
         # A State is made only when it is asked for, from its game's start and moves.
-        self.lineup.moves = [[] for _ in range(self.size)] if keep_states else None
+        self._keeps_states = keep_states
         self._starts: dict[int, Start] = {}
         self._states: dict[int, State] = {}
         self._has_started = self._has_warned = False
 
     @property
     def rows(self) -> Ints:
-        return np.arange(self.size)
+        return self._everyone.copy()
 
     @property
     def seats(self) -> Ints:
@@ -135,18 +137,16 @@ class OneSeatGames:
         self.check_started()
         moves = integer_vector("actions", actions, self.size).copy()
         players, _, masks = buffers_of(self.batch)
-        fresh = None if restart is None else self.batch.distinct_rows(restart)
-        if fresh is not None:
-            players = players.copy()
-            players[fresh] = NOBODY
+        if restart is not None:
+            restart, players = self.batch.distinct_rows(restart), players.copy()
+            players[restart] = NOBODY
         illegal = np.zeros(self.size, np.bool_)
-        if self.on_illegal == "replace" and _mark_illegal(masks, players, moves, illegal):
+        if _sort_out(masks, players, moves, illegal):
             self._replace(illegal.nonzero()[0], moves)
-        self._play_learner(moves, players, everywhere=fresh is None)
-        self._steps += 1
-        if fresh is not None and len(fresh):
-            self._deal(fresh)
-        self.lineup.play()
+        if restart is not None:
+            self._deal(restart)
+            self._steps[restart] = -1  # this step is no part of their episodes
+        self.lineup.reply(moves)
         self._follow()
         rewards = np.empty(self.size)
         episodes = self._seats, self._steps, self._step_limit, self._paid
@@ -160,7 +160,7 @@ class OneSeatGames:
 
     def observations(self, rows: ArrayLike | None = None) -> Floats:
         """The learner's observations, scaled to [0, 1]."""
-        chosen = self.batch.distinct_rows(rows)
+        chosen = self._everyone if rows is None else self.batch.distinct_rows(rows)
         players, observations, _ = buffers_of(self.batch)
         scaled = np.empty((len(chosen), len(self._high)), np.float32)
         if _scale(players, observations, chosen, self._high, scaled):
@@ -180,7 +180,7 @@ class OneSeatGames:
     def state(self, row: int) -> State:
         """A State that follows a game, with its start and its moves. Read it; do not step it."""
         self.check_started()
-        if self.lineup.moves is None:
+        if not self._keeps_states:
             raise ValueError("this env keeps no states; make it with keep_states=True")
         row = whole_number("index", row, 0, self.size - 1)
         if row not in self._states:
@@ -206,29 +206,14 @@ class OneSeatGames:
         else:
             states = [self.game.new_state(seed, position) for seed in seeds.tolist()]
             self.batch.load(states, rows)
-        if self.lineup.moves is not None:
-            self._follow()
+        if self._keeps_states:
             for row, seed in zip(rows.tolist(), seeds.tolist(), strict=True):
-                self._starts[row], self.lineup.moves[row] = (seed, None), []
+                self._starts[row] = seed, None
                 self._states.pop(row, None)
             self._states.update(zip(rows.tolist(), states, strict=False))
         _seat_players(rows, seeds, self._seat, self._weights, self._seats, self.lineup.seating)
         _open_accounts(self.batch.store.memory, rows, self._seats, self._steps, self._paid)
         self.lineup.reset(rows)
-
-    def _play_learner(self, actions: Ints, players: Ints, everywhere: bool) -> None:
-        """Play in the games where `players` has someone to act."""
-        moves = self.lineup.moves
-        actors = [] if moves is None else players.tolist()
-        if everywhere:
-            self.batch.step(actions)
-        else:
-            rows = (players != NOBODY).nonzero()[0]
-            self.batch.step(actions[rows], rows)
-        if moves is not None:
-            for played, actor, action in zip(moves, actors, actions.tolist(), strict=True):
-                if actor != NOBODY:
-                    played.append(action)
 
     def _follow(self) -> None:
         """Keep the States that have been handed out live."""
@@ -236,12 +221,13 @@ class OneSeatGames:
             self._catch_up(row)
 
     def _catch_up(self, row: int) -> None:
-        assert self.lineup.moves is not None
         state = self._states[row]
-        for action in self.lineup.moves[row][len(state.moves) :]:
+        for action in self.lineup.moves(row)[len(state.moves) :]:
             state.apply(action)
 
     def _replace(self, rows: Ints, actions: Ints) -> None:
+        if self.on_illegal == "raise":
+            self.batch.step(actions[rows], rows)  # refuses them, and says why
         if not self._has_warned:
             self._has_warned = True
             warn_of_replacement(int(actions[rows[0]]))
@@ -287,9 +273,10 @@ def _settle(
     terminated: Bools,
     truncated: Bools,
 ) -> None:
-    """Pay what is owed, and say which episodes are over: none is before its first step."""
+    """Count a step, pay what is owed, and say which episodes it ended."""
     for row in range(len(seats)):
         world, board = _world_at(memory[row], 0), _board_at(memory[row], board_offset)
+        steps[row] += 1
         has_stepped, was_cut = steps[row] > 0, board.truncated == 1
         rewards[row] = world.tally.returns[seats[row]] - paid[row] if has_stepped else 0.0
         paid[row] += rewards[row]
@@ -305,10 +292,13 @@ def _allow_no_op(players: Ints, masks: Mask) -> None:
 
 
 @kernel
-def _mark_illegal(masks: Mask, players: Ints, actions: Ints, illegal: Bools) -> bool:
+def _sort_out(masks: Mask, players: Ints, actions: Ints, illegal: Bools) -> bool:
+    """Drop the actions in games where nobody acts, and mark the illegal ones, if there are any."""
     found = False
     for row, action in enumerate(actions):
-        if players[row] != NOBODY and not (0 <= action < masks.shape[1] and masks[row, action]):
+        if players[row] == NOBODY:
+            actions[row] = NO_MOVE
+        elif not (0 <= action < masks.shape[1] and masks[row, action]):
             illegal[row] = found = True
     return found
 
