@@ -18,7 +18,7 @@ from crywolf_core.engine.loops import (
 from crywolf_core.engine.store import FIRST_ROW, LOG_HEADROOM, Store
 from crywolf_core.engine.world import NOBODY, seat_after
 from crywolf_core.jit.compiler import inlined_kernel, kernel
-from crywolf_core.jit.pointers import call_at, kernel_address
+from crywolf_core.jit.pointers import bytes_at, call_at, kernel_address
 from crywolf_core.jit.primitives import prefetch
 from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask, Seat
 from crywolf_core.jit.threads import in_threads
@@ -28,7 +28,7 @@ NEEDS_BELIEFS = -(2**40)
 #: Among a caller's actions, a game in which it makes no move.
 NO_MOVE = -1
 # The columns of the list of policies. The address of one that is no kernel is 0.
-_ADDRESS, _SEED = range(2)
+_ADDRESS, _SEED, _TRAITS, _TRAITS_SIZE = range(4)
 # What the loop reports, as bits: a game waits for Python, or a log needs to grow.
 _WAITING, _FULL = 1, 2
 _NO_ACTIONS = np.zeros(0, np.int64)
@@ -37,9 +37,10 @@ _NO_ACTIONS = np.zeros(0, np.int64)
 class BotKernel(NamedTuple):
     """A memoryless bot, as `decide(observation, mask, key, traits, beliefs, scratch)`.
 
-    `traits` are the bytes of its record, and `scratch` is `[sheet, seat, column]`. `beliefs` is
-    empty at first. If the bot `reads_beliefs` and returns `NEEDS_BELIEFS`, it is asked again with
-    the seat's posterior, the observer first.
+    `traits` are contiguous bytes of its own. `scratch` is `[sheet, seat, column]`, zero at first,
+    and may hold what an earlier decision left. `beliefs` is empty at first: if the bot
+    `reads_beliefs` and returns `NEEDS_BELIEFS`, it is asked again with the seat's posterior, the
+    observer first.
     """
 
     decide: Callable[[Bytes, Mask, int, Bytes, Floats, Floats], int]
@@ -54,7 +55,7 @@ class BotKernel(NamedTuple):
         """Its action for each observation. It trusts its arguments."""
         actions = np.empty(len(keys), np.int64)
         believed = np.empty((len(keys), 0, 0)) if beliefs is None else beliefs
-        scratch = np.empty((self.scratch_sheets, seats, self.scratch_columns))
+        scratch = np.zeros((self.scratch_sheets, seats, self.scratch_columns))
         address = _address_of(self.decide)
         _decide_each(address, observations, masks, keys, self.traits, believed, scratch, actions)
         return actions
@@ -98,12 +99,11 @@ class CompiledBots:
         self._store, game = store, store.game
         self._loop = game.engine.loop(_play_bots)
         bots = {number: bot for number, bot in enumerate(kernels) if bot}
-        widest = max(len(bot.traits) for bot in bots.values())
-        policies = np.zeros((len(kernels), 2), np.int64)
-        traits = np.zeros((len(kernels), widest + -widest % 8), np.uint8)
-        self._traits = [(traits[n, : len(bot.traits)], bot.traits) for n, bot in bots.items()]
+        self._bots = bots  # which keeps their traits where the loop reads them
+        policies = np.zeros((len(kernels), 4), np.int64)
         for number, bot in bots.items():
-            policies[number] = _address_of(bot.decide), seeds[number]
+            traits = bot.traits.ctypes.data, bot.traits.nbytes
+            policies[number] = _address_of(bot.decide), seeds[number], *traits
         # The loop is compiled for one type of cache, so it gets a small one even if none is used.
         cache, update = Store(game, 1, keep_logs=False).belief_cache(), 0
         if any(bot.reads_beliefs for bot in bots.values()):
@@ -112,20 +112,11 @@ class CompiledBots:
         #: Set in each game in which a move is made.
         self.moved: Bools = np.zeros(len(store.memory), np.bool_)
         hot_bytes = game.engine.hot_bytes(game.num_seats)
-        self._lasting = (
-            store.memory,
-            hot_bytes,
-            policies,
-            traits,
-            update,
-            cache,
-            self.moved,
-            *buffers,
-        )
+        self._lasting = store.memory, hot_bytes, policies, update, cache, self.moved, *buffers
         sheets = max(bot.scratch_sheets for bot in bots.values())
         columns = max(bot.scratch_columns for bot in bots.values())
         beliefs = np.empty((game.num_seats, len(game.belief_names)))
-        self._scratch = beliefs, np.empty((sheets, game.num_seats, columns))
+        self._scratch = beliefs, np.zeros((len(kernels), sheets, game.num_seats, columns))
         self._no_log = MoveLog(0)
 
     def play(
@@ -142,8 +133,6 @@ class CompiledBots:
         Each action that it plays becomes `NO_MOVE`. Returns whether a game now waits for a policy.
         """
         store, log = self._store, log or self._no_log
-        for copy, own in self._traits:  # so that a change to a trait takes effect
-            copy[:] = own
         while True:
             logs = store.logs, store.lengths, log.actions, log.counts
             shared = seating, takers, _NO_ACTIONS if actions is None else actions, *logs
@@ -161,7 +150,7 @@ class CompiledBots:
         reports = []
 
         def work(share: slice) -> None:
-            scratch = map(np.empty_like, self._scratch)
+            scratch = map(np.zeros_like, self._scratch)
             reports.append(self._loop(rows[share], *scratch, *shared, *self._lasting))
 
         in_threads(work, len(rows), threads)
@@ -205,7 +194,6 @@ def _play_bots(
     memory: Bytes,
     hot_bytes: Ints,
     policies: Ints,
-    traits: Bytes,
     update_beliefs: int,
     belief_cache: Any,
     moved: Bools,
@@ -239,13 +227,14 @@ def _play_bots(
                 break
             elif holder < len(policies) and policies[holder, _ADDRESS]:
                 key = mix(decision_key(world, seat), policies[holder, _SEED])
-                decide, given = policies[holder, _ADDRESS], (observation, mask, key, traits[holder])
-                action = call_at(decide, (*given, beliefs[:0], scratch))
+                traits = bytes_at(policies[holder, _TRAITS], policies[holder, _TRAITS_SIZE])
+                decide, given = policies[holder, _ADDRESS], (observation, mask, key, traits)
+                action = call_at(decide, (*given, beliefs[:0], scratch[holder]))
                 if action == NEEDS_BELIEFS and update_beliefs:
                     viewer = memory, rows[index : index + 1], players[row : row + 1]
                     call_at(update_beliefs, (*viewer, *belief_cache))
                     _put_observer_first(belief_cache[-1][row, seat], seat, beliefs)
-                    action = call_at(decide, (*given, beliefs, scratch))
+                    action = call_at(decide, (*given, beliefs, scratch[holder]))
             else:
                 action = NO_MOVE
             if not (0 <= action < len(mask) and mask[action]):

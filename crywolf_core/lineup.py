@@ -12,6 +12,7 @@ from crywolf_core.compiled_bots import NO_MOVE, CompiledBots, MoveLog
 from crywolf_core.engine.bots import NO_HANDOVER, longest_queue
 from crywolf_core.engine.loops import first_illegal
 from crywolf_core.engine.world import NOBODY
+from crywolf_core.game import Game
 from crywolf_core.guards import Fixed
 from crywolf_core.inputs.checks import integer_vector
 from crywolf_core.jit.compiler import kernel
@@ -174,7 +175,10 @@ class Lineup:
     @functools.cached_property
     def _bots(self) -> CompiledBots | None:
         game, policies = self.batch.game, self.policies
-        kernels = [p.as_kernel() if self._compiled and p.game == game else None for p in policies]
+        kernels = [
+            policy.as_kernel() if self._compiled and _same_table(policy.game, game) else None
+            for policy in policies
+        ]
         if not any(kernels):
             return None
         seeds = [policy.seed for policy in policies]
@@ -215,6 +219,12 @@ class Lineup:
 
 def one_line(error: Exception) -> str:
     return f"{type(error).__name__}({' '.join(str(error).split())[:300]})"
+
+
+def _same_table(first: Game, second: Game) -> bool:
+    """Whether their base observations and their actions have one layout."""
+    sizes = [(type(game), game.num_players, game.num_seats) for game in (first, second)]
+    return sizes[0] == sizes[1]
 
 
 def chosen_actions(policy: Policy, views: Views) -> Ints:

@@ -3,14 +3,17 @@
 A loop that names a kernel has to be compiled anew for each one, with all that the loop calls.
 """
 
+import ctypes
 from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core import cgutils, types
 
 from crywolf_core.jit.compiler import COMPILING
 from crywolf_core.jit.primitives import compiled_as
+from crywolf_core.jit.records import Bytes
 
 _PLAIN_KERNELS: dict[int, Callable[..., Any]] = {}
 
@@ -47,3 +50,22 @@ def call_at(address: int, arguments: tuple[Any, ...]) -> int:
     """Call a kernel, with arguments of just the types for which its address was taken."""
     result: int = _PLAIN_KERNELS[address](*arguments)
     return result
+
+
+def _bytes_at(_typing: Any, _address: Any, _size: Any) -> Any:
+    kind = types.Array(types.uint8, 1, "C")
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        array, one = context.make_array(kind)(context, builder), context.get_constant(types.intp, 1)
+        data = builder.inttoptr(values[0], array.data.type)
+        sizes = {"shape": [values[1]], "strides": [one], "itemsize": one}
+        context.populate_array(array, data=data, meminfo=None, **sizes)
+        return array._getvalue()
+
+    return kind(types.int64, types.int64), emit
+
+
+@compiled_as(_bytes_at)
+def bytes_at(address: int, size: int) -> Bytes:
+    """The bytes of an array that its owner keeps alive, which spares copying or passing it."""
+    return np.frombuffer((ctypes.c_uint8 * int(size)).from_address(int(address)), np.uint8)

@@ -30,26 +30,35 @@ class Features:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.table, self.seats, self.pairs = (layout.parts[p] for p in ("table", "seats", "pairs"))
+        self._spans = {n: (slice(p.offset, p.end), p.width) for n, p in layout.parts.items()}
         high = layout.high.astype(np.float32)
         # Small counts matter one by one, so they keep their size and saturate.
         self.scale = np.where(high <= 2, 1, np.where(high < 32, 0.4, LARGEST_INPUT / high))
         self.scale = self.scale.astype(np.float32)
+        self._own_width, self._pair_width = self.seats.width, self.pairs.width
         self.table_width = self.table.width + 1
         self.seat_width = self.seats.width + PAIR_SUMMARIES * self.pairs.width + 1
 
     def __call__(self, observations: Bytes) -> Inputs:
+        if observations.ndim != 2 or observations.shape[1] < self.layout.size:
+            wanted = f"(games, {self.layout.size})"
+            raise ValueError(f"observations must have shape {wanted}, not {observations.shape}")
         count, seats, parts = len(observations), self.layout.num_seats, self.layout.parts
         table = np.empty((count, self.table_width), np.float32)
         rows = np.zeros((count, seats, self.seat_width), np.float32)
-        pairs = np.zeros((count, seats, 2, self.pairs.width, seats), np.float32)
+        pairs = np.zeros((count, seats, 2, self._pair_width, seats), np.float32)
         scaled = np.empty(self.layout.base_size, np.float32)
-        _spread(observations, self.scale, scaled, self.seats.width, table, rows, pairs)
+        _spread(observations, self.scale, scaled, self._own_width, table, rows, pairs)
         beliefs = history = None
         if "beliefs" in parts:
-            beliefs = parts["beliefs"].of(observations) * np.float32(1 / CERTAIN)
+            beliefs = self._part("beliefs", observations) * np.float32(1 / CERTAIN)
         if "history" in parts:
-            history = parts["history"].of(observations).astype(np.float32)
+            history = self._part("history", observations).astype(np.float32)
         return Inputs(table, rows, pairs.reshape(count, -1, seats), beliefs, history)
+
+    def _part(self, name: str, observations: Bytes) -> Bytes:
+        span, width = self._spans[name]
+        return observations[:, span].reshape(len(observations), -1, width)
 
 
 @kernel

@@ -3,6 +3,7 @@
 `crywolf_training.agents.SeatAgent` is the same network as a module that learns, and explains it.
 """
 
+import functools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from crywolf_baselines.neural.features import Features
+from crywolf_baselines.neural.fused import finish, pool_others, seat_mean, softmax
 from crywolf_core import Game
 from crywolf_core.engine.events import ACTOR, AMOUNT, DETAIL, KIND, TARGET
 from crywolf_core.jit.records import Bytes, Floats
@@ -103,45 +105,42 @@ class Network:
     def forward(self, weights: Weights, observations: Bytes, state: Any = None) -> Outputs:
         shape, inputs = self.architecture, self.features(observations)
         count, num_seats, _ = inputs.seats.shape
+        layer = functools.partial(_layer, weights)
 
-        def layer(name: str, *values: Any) -> Any:
-            return _layer(weights, name, *values)
-
-        seats, prior = layer("seat", inputs.seats), np.float32(0)
+        prior = added = None
         if shape.beliefs:
             prior = self._as_logits(inputs.beliefs)
-            seats += layer("posterior", 2 * inputs.beliefs, prior / 4)
+            added = layer("posterior", 2 * inputs.beliefs, prior / 4)
         if shape.news:
-            seats += layer("news", self._read_news(weights, inputs.history))
-        seats = _relu(seats)
+            added = layer("news", self._read_news(weights, inputs.history), plus=added)
+        seats = layer("seat", inputs.seats, plus=added, relu=True)
         if shape.history:
             seats += self._attend(weights, seats, inputs.history)
         if shape.memory:
             openness, fresh = np.split(layer("remember", seats), 2, -1)
             state = state + _sigmoid(openness) * (np.tanh(fresh) - state)
             seats += layer("recall", state)
-        context = _relu(layer("context", inputs.table, seats[:, 0], seats.mean(1)))
+        context = layer("context", inputs.table, seats[:, 0], seat_mean(seats), relu=True)
         heard = (inputs.pairs @ layer("gate", seats)).reshape(count, num_seats, -1)
-        seats = _relu(
-            layer("seat_again", seats, heard) + layer("context_to_seat", context)[:, None]
-        )
+        told = layer("context_to_seat", context)[:, None]
+        seats = layer("seat_again", seats, heard, plus=told, relu=True)
 
-        belief_logits = layer("belief", seats) + prior
+        belief_logits = layer("belief", seats, plus=prior)
         beliefs = as_beliefs(self.game, belief_logits)
-        pooled = context, seats.mean(1), 2 * beliefs[:, 1:].max(1), beliefs[:, 1:].sum(1)
-        context = context + _relu(layer("context_again", *pooled))
+        pooled = context, seat_mean(seats), pool_others(beliefs)
+        context += layer("context_again", *pooled, relu=True)
 
-        aim = layer("context_to_aim", context)
+        aim = layer("context_to_aim", context)  # `width` for each seat, then what beliefs count for
         counts_for = aim[:, shape.width :].reshape(count, len(self.game.belief_names), -1)
-        aimed = layer("aimed", _relu(layer("aim", seats) + aim[:, None, : shape.width]))
-        aimed = aimed + np.log(beliefs + BELIEF_FLOOR) @ counts_for
+        aiming = layer("aim", seats, plus=aim[:, None], relu=True)
+        aimed = layer("aimed", aiming, plus=np.log(beliefs + BELIEF_FLOOR) @ counts_for)
         logits = np.concatenate([layer("plain", context), aimed.reshape(count, -1)], -1)
         return Outputs(logits, belief_logits, state, context, seats)
 
     def value(self, weights: Weights, outputs: Outputs, truth: Floats) -> Any:
         """The critic, which also sees the hidden roles."""
         by_role = (truth.swapaxes(1, 2) @ outputs.seats).reshape(len(truth), -1)
-        hidden = _relu(_layer(weights, "critic", outputs.context, by_role / 2))
+        hidden = _layer(weights, "critic", outputs.context, by_role / 2, relu=True)
         return _layer(weights, "value", hidden)[:, 0]
 
     def _as_logits(self, beliefs: Any) -> Any:
@@ -167,34 +166,30 @@ class Network:
         parts += [_one_hot(history[..., c] - 1, seats.shape[1]) @ seats for c in (ACTOR, TARGET)]
         age = np.ones_like(history[..., :1]).cumsum(1)
         parts += [np.log(1 + history[..., AMOUNT, None]), np.log(age), 1 / age]
-        events = _relu(_layer(weights, "event", *parts))
+        events = _layer(weights, "event", *parts, relu=True)
         queries = _layer(weights, "query", seats) / math.sqrt(self.architecture.width)
         scores = queries @ events.swapaxes(1, 2) + IMPOSSIBLE * kinds[:, None, :, 0]
-        return _softmax(scores) @ events
+        return softmax(scores) @ events
 
 
 def as_beliefs(game: Game, logits: Any) -> Any:
-    return _softmax(logits) if game.beliefs_are_exclusive else _sigmoid(logits)
+    return softmax(logits) if game.beliefs_are_exclusive else _sigmoid(logits)
 
 
-def _layer(weights: Weights, name: str, *parts: Any) -> Any:
+def _layer(
+    weights: Weights, name: str, *parts: Any, plus: Floats | None = None, relu: bool = False
+) -> Any:
+    """A linear layer over the joined `parts`, which are `[games, width]` or `[games, n, width]`."""
     inputs = np.concatenate(parts, -1) if len(parts) > 1 else parts[0]
-    outputs = inputs.reshape(-1, inputs.shape[-1]) @ weights[f"{name}.weight"]
-    outputs += weights[f"{name}.bias"]
-    return outputs.reshape(*inputs.shape[:-1], -1)
-
-
-def _relu(fresh: Any) -> Any:
-    return np.maximum(fresh, 0, out=fresh)
+    weight, shape = weights[name + ".weight"], inputs.shape
+    outputs = np.dot(inputs.reshape(-1, shape[-1]), weight)
+    by_seat = outputs.reshape(shape[0], -1, weight.shape[1])
+    finish(by_seat, weights[name + ".bias"], plus, relu)
+    return outputs if len(shape) == 2 else by_seat
 
 
 def _sigmoid(logits: Any) -> Any:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
-
-
-def _softmax(logits: Any) -> Any:
-    weights = np.exp(logits - logits.max(-1, keepdims=True))
-    return weights / weights.sum(-1, keepdims=True)
 
 
 def _one_hot(codes: Any, count: int) -> Any:

@@ -13,7 +13,7 @@ from crywolf_core import Game, Policy, Views
 from crywolf_core.jit.records import Bytes, Floats, Ints
 from crywolf_core.view import absolute_order, observer_first
 
-CHUNK = 512  # views a pass: the hidden vectors of more would fall out of the cache
+CHUNK = 128  # views a pass: the hidden vectors of more would fall out of the cache
 
 
 class NeuralPolicy(Policy):

@@ -10,12 +10,16 @@ from crywolf_core.jit.records import Floats, Ints, Mask
 
 
 def masked_softmax(logits: Floats, masks: Mask) -> Floats:
-    chances = np.zeros_like(logits)
+    if logits.shape != masks.shape:
+        raise ValueError(f"logits of shape {logits.shape} do not fit masks of shape {masks.shape}")
+    chances = np.zeros(logits.shape, logits.dtype)
     _write_softmax(logits, masks, chances)
     return chances
 
 
 def sample(chances: Floats, keys: Ints) -> Ints:
+    if keys.shape != chances.shape[:1]:
+        raise ValueError(f"{len(chances)} choices need as many keys, not shape {keys.shape}")
     actions = np.empty(len(chances), np.int64)
     _write_samples(chances, keys, actions)
     return actions
