@@ -9,9 +9,11 @@ from crywolf_baselines.salem.lookups import done, player_at
 from crywolf_baselines.salem.tactics import by_beliefs, by_routine
 from crywolf_baselines.salem.traits import Reading, traits_at
 from crywolf_core.compiled_bots import NEEDS_BELIEFS
-from crywolf_core.jit.compiler import Code, kernel
+from crywolf_core.engine.world import only
+from crywolf_core.jit.bits import as_number, lowest_bit
+from crywolf_core.jit.compiler import Code, inlined_kernel, kernel
 from crywolf_core.jit.records import Bytes, Floats, Mask
-from salem_env.observation import table_part
+from salem_env.observation import pair_part, table_part
 from salem_env.state import Deed
 
 
@@ -115,9 +117,10 @@ def count_tells(observation: Bytes, witch: Floats, tells: Floats) -> None:
         for tell in range(TELLS):
             tells[seat, tell] = 0
     for actor in range(seats):
-        for target in range(seats):
-            if actor != target:
-                _count_deeds(observation, witch, typical, actor, target, tells)
+        targets = _targets_of(observation, seats, actor)
+        while targets:
+            target, targets = lowest_bit(targets), targets & targets - 1
+            _count_deeds(observation, witch, typical, actor, target, tells)
     for seat in range(seats):
         player, own = player_at(observation, seat), tells[seat]
         own[Tell.HAND] = math.sqrt(player.hand_size)
@@ -131,6 +134,16 @@ def count_tells(observation: Bytes, witch: Floats, tells: Floats) -> None:
 
 
 @kernel
+def _targets_of(observation: Bytes, seats: int, actor: int) -> int:
+    """The other seats to which `actor` has done anything, as bits."""
+    targets = 0
+    for target in range(seats):
+        deeds = pair_part(observation, seats, actor, target).deeds
+        targets |= int(as_number(deeds.lately) | as_number(deeds.earlier) != 0) << target
+    return targets & ~only(actor)
+
+
+@inlined_kernel
 def _count_deeds(
     observation: Bytes, witch: Floats, typical: float, actor: int, target: int, tells: Floats
 ) -> None:

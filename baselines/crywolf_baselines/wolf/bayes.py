@@ -2,7 +2,7 @@
 
 from crywolf_baselines.scripted import ScriptedBot
 from crywolf_baselines.wolf.bayes_traits import BayesTraits
-from crywolf_baselines.wolf.deduction import decide
+from crywolf_baselines.wolf.deduction import SCRATCH_COLUMNS, SCRATCH_SHEETS, decide
 from crywolf_core import Views
 from crywolf_core.compiled_bots import BotKernel
 from crywolf_core.jit.records import Bytes, Floats
@@ -34,7 +34,7 @@ class Bayes(ScriptedBot):
     )
 
     def kernel_with(self, traits: Bytes) -> BotKernel:
-        return BotKernel(decide, traits)
+        return BotKernel(decide, traits, SCRATCH_SHEETS, SCRATCH_COLUMNS)
 
     def beliefs(self, views: Views) -> Floats:
         self.check_views(views)

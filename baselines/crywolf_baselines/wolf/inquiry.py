@@ -4,32 +4,55 @@ import numpy as np
 
 from crywolf_baselines.traits import luck
 from crywolf_baselines.wolf.bayes_traits import BayesTraits
-from crywolf_baselines.wolf.guesses import total_of
+from crywolf_baselines.wolf.guesses import FIRST_HAND, total_of
 from crywolf_baselines.wolf.lookups import own_identity
-from crywolf_core.jit.compiler import allocating_kernel, kernel
+from crywolf_core.jit.compiler import allocating_kernel, inlined_kernel, kernel, uncompiled
 from crywolf_core.jit.records import Bytes, Floats, Mask
 from wolf_env.actions import Aimed, aimed_at
 from wolf_env.cards import CARDS, CHARACTERS, QUESTIONS, TARGETS, Character, Token, answer
 from wolf_env.knowledge.posterior import HAND_CARDS, HAND_IDENTITY, HAND_LOOKS, HANDS
 from wolf_env.observation import marks_part, table_part
 
+_ANSWERS = np.array(
+    [[uncompiled(answer)(question, *hand) for hand in HAND_CARDS] for question in range(QUESTIONS)],
+    np.float64,
+)
+
 
 @allocating_kernel
 def best_probe(observation: Bytes, mask: Mask, key: int, traits: BayesTraits, deals: Floats) -> int:
+    room = np.empty((CARDS, CHARACTERS + 1)), np.empty(HANDS)
+    return _best_probe(observation, mask, key, traits, deals, *room)
+
+
+@kernel
+def _best_probe(
+    observation: Bytes,
+    mask: Mask,
+    key: int,
+    traits: BayesTraits,
+    deals: Floats,
+    outcomes: Floats,
+    chances: Floats,
+) -> int:
+    """`outcomes` is room for the chance of each outcome with each identity, and in all."""
     identity, total = own_identity(observation), total_of(deals)
-    outcomes = np.empty((CARDS, CHARACTERS))  # the chance of each outcome with each identity
     best, most = -1, 0.0
     for seat in range(1, len(deals)):
+        for hand in range(HANDS):
+            chances[hand] = deals[seat, hand] / total
         for question in range(-1, QUESTIONS):
             action = aimed_at(seat, Aimed.LOOK if question < 0 else Aimed.ASK + question)
             if not mask[action]:
                 continue
-            count = _foresee(deals[seat], total, question, outcomes)
-            worth = _information(outcomes[:count], identity, traits)
             if question >= 0:
-                worth *= traits.asking
-            elif identity == Character.SHEPHERD:
-                worth += traits.framing * _frame_chance(observation, deals, seat) / total
+                _foresee_answer(chances, question, outcomes)
+                worth = _information(outcomes[:2], identity, traits) * traits.asking
+            else:
+                _foresee_look(chances, outcomes)
+                worth = _information(outcomes, identity, traits)
+                if identity == Character.SHEPHERD:
+                    worth += traits.framing * _frame_chance(observation, deals, seat) / total
             worth += traits.whim * luck(key, action)
             if best < 0 or worth > most:
                 best, most = action, worth
@@ -37,37 +60,39 @@ def best_probe(observation: Bytes, mask: Mask, key: int, traits: BayesTraits, de
 
 
 @kernel
-def _foresee(hands: Floats, total: float, question: int, outcomes: Floats) -> int:
-    """Fill in the outcomes of a question, or of a look if it is negative, and count them."""
-    count = CARDS if question < 0 else 2
-    for outcome in range(count):
+def _foresee_look(chances: Floats, outcomes: Floats) -> None:
+    for card in range(CARDS):
         for identity in range(CHARACTERS):
-            outcomes[outcome, identity] = 0
+            outcomes[card, identity] = 0
     for hand in range(HANDS):
-        if hands[hand] > 0:
-            low, high, identity = HAND_CARDS[hand, 0], HAND_CARDS[hand, 1], HAND_IDENTITY[hand]
-            chance = hands[hand] / total
-            if question < 0:
-                outcomes[low, identity] += chance / 2
-                outcomes[high, identity] += chance / 2
-            else:
-                outcomes[int(answer(question, low, high)), identity] += chance
-    return count
+        outcomes[HAND_CARDS[hand, 0], HAND_IDENTITY[hand]] += chances[hand] / 2
+        outcomes[HAND_CARDS[hand, 1], HAND_IDENTITY[hand]] += chances[hand] / 2
 
 
 @kernel
+def _foresee_answer(chances: Floats, question: int, outcomes: Floats) -> None:
+    for identity in range(CHARACTERS):
+        no = yes = 0.0
+        for hand in range(FIRST_HAND[identity], FIRST_HAND[identity + 1]):
+            yes += chances[hand] * _ANSWERS[question, hand]
+            no += chances[hand] * (1 - _ANSWERS[question, hand])
+        outcomes[0, identity], outcomes[1, identity] = no, yes
+
+
+@inlined_kernel
 def _information(outcomes: Floats, own: int, traits: BayesTraits) -> float:
     """The expected fall in the Brier score of each identity, weighted by its use to the bot."""
+    for outcome in range(len(outcomes)):
+        chance = 0.0
+        for identity in range(CHARACTERS):
+            chance += outcomes[outcome, identity]
+        outcomes[outcome, CHARACTERS] = chance if chance else 1.0
     worth = 0.0
     for identity in range(CHARACTERS):
         before = after = 0.0
-        for outcome in outcomes:
-            if outcome[identity] > 0:
-                chance = 0.0
-                for other in range(CHARACTERS):
-                    chance += outcome[other]
-                before += outcome[identity]
-                after += outcome[identity] ** 2 / chance
+        for outcome in range(len(outcomes)):
+            before += outcomes[outcome, identity]
+            after += outcomes[outcome, identity] ** 2 / outcomes[outcome, CHARACTERS]
         use = traits.curiosity
         if identity == TARGETS[own, 0]:
             use = 1 + traits.leaning * before
