@@ -16,7 +16,7 @@ from crywolf_core.engine.kernels import Engine
 from crywolf_core.engine.layout import Layout
 from crywolf_core.engine.store import FIRST_ROW, Store
 from crywolf_core.engine.world import NOBODY
-from crywolf_core.guards import Fixed
+from crywolf_core.guards import Fixed, read_only
 from crywolf_core.jit.compiler import Code
 from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Mask, Record, Seat
 from crywolf_core.options import Options
@@ -64,11 +64,12 @@ class Game(ABC):
     def __init__(self, /, **options: Any) -> None:
         self.options = self.options_type.checked(options)
         self.num_players = self.options.num_players
-        self.blank = np.zeros(self.engine.world.size, np.uint8)
-        board = self.engine.world.over(self.blank).board
+        blank = np.zeros(self.engine.world.size, np.uint8)
+        board = self.engine.world.over(blank).board
         board.num_players = board.num_seats = self.num_players
         board.winning_side = NOBODY
         self.write_options(board)
+        self.blank = read_only(blank)
         self.num_seats = int(board.num_seats)
         self.actions = Actions(self.plain_actions, self.targeted_actions, self.num_seats)
         self.num_actions = self.actions.size
@@ -77,6 +78,7 @@ class Game(ABC):
             self.layout.add_beliefs(self.belief_names)
         if events := self.options.observe_history:
             self.layout.add_history(events, len(self.event_kinds), *self.event_bounds)
+        self.layout.is_final = True
         self.appends_pieces = self.layout.size > self.layout.base_size
 
     def new_state(

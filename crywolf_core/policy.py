@@ -21,6 +21,8 @@ class Policy:
     needs_events = True
     #: Whether it is kept for evaluation, so that trainers refuse it as an opponent.
     held_out = False
+    #: Whether all its chance comes from `random_keys`, so that batching cannot change a choice.
+    draws_from_keys = False
     #: Whether the exact posterior helps it, as an input or by way of a teacher that had it.
     reads_posterior = False
 

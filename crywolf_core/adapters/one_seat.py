@@ -84,7 +84,8 @@ class OneSeatGames:
         keep_events = any(policy.needs_events for policy in policies)
         self.batch = game.batch(size, threads=threads, autoreset=False, keep_events=keep_events)
         self.size = self.batch.size
-        compiled = self.size == 1 or not keep_events
+        # Compiled bots regroup the others' decisions, which would move a generator of their own.
+        compiled = self.size == 1 or all(p.draws_from_keys or p.as_kernel() for p in policies)
         names = list(map(policy_name, sources))
         self.lineup = Lineup(self.batch, policies, names, compiled=compiled, keep_moves=keep_states)
         self._weights = np.array(weights)

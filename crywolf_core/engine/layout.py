@@ -55,6 +55,9 @@ class Part:
 class Layout:
     """The parts `table`, `seats` and `pairs`, then `beliefs` and `history` if they are observed."""
 
+    #: Set by the game, whose kernels then write observations of this size.
+    is_final = False
+
     def __init__(self, table: type[Record], seat: type[Record], pair: type[Record], seats: int):
         self.parts: dict[str, Part] = {}
         self.size = 0
@@ -63,6 +66,11 @@ class Layout:
         self._add("seats", (seats,), *_pieces(seat))
         self._add("pairs", (seats, seats), *_pieces(pair))
         self.base_size = self.size
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if self.is_final:
+            raise AttributeError(f"the {name} of a game's layout cannot be changed")
+        super().__setattr__(name, value)
 
     def add_beliefs(self, names: tuple[str, ...]) -> None:
         meaning = f"the exact posterior ({', '.join(names)}) times {CERTAIN}"
@@ -101,8 +109,8 @@ class Layout:
         return pieces
 
     def _add(self, name: str, shape: tuple[int, ...], *pieces: Piece) -> None:
-        self.parts[name] = Part(name, self.size, shape, pieces)
-        self.size = self.parts[name].end
+        part = Part(name, self.size, shape, pieces)
+        self.size, self.parts[name] = part.end, part
 
 
 def _pieces(record: type[Record], start: int = 0) -> Iterator[Piece]:

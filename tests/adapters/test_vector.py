@@ -40,6 +40,7 @@ def choose(masks, rng):
         (SALEM, {"opponents": ["random", "heuristic"], "num_players": 5}),
         # So short that games are truncated, and often over before the learner moves.
         (SALEM, {"max_turns": 2, "characters": False, "observe_history": 3}),
+        (WOLF, {"max_episode_steps": 7}),
     ],
 )
 def test_native_equals_sync(env_id, arguments, mode):
@@ -64,12 +65,18 @@ def test_native_equals_sync(env_id, arguments, mode):
 
 @pytest.mark.parametrize("env_id", [WOLF, SALEM])
 @pytest.mark.parametrize(
-    "arguments", [{}, {"opponents": "grudge", "num_players": 4, "observe_beliefs": True}]
+    "arguments",
+    [
+        {},
+        {"opponents": "grudge", "num_players": 4, "observe_beliefs": True},
+        {"opponents": ["bayes", "heuristic", "random", "timid"], "observe_history": 4},
+    ],
 )
 def test_compiled_opponents_play_as_they_do_through_python(env_id, arguments, monkeypatch):
-    compiled = gymnasium.make_vec(env_id, 8, **arguments)
+    compiled, asked = (gymnasium.make_vec(env_id, 8, **arguments) for _ in range(2))
     monkeypatch.setattr(compiled.games.lineup, "ask", lambda *_: pytest.fail("in Python"))
-    asked = gymnasium.make_vec(env_id, 8, keep_states=True, **arguments)
+    for policy in asked.games.lineup.policies:
+        policy.as_kernel = lambda: None
     same(compiled.reset(seed=3), asked.reset(seed=3))
     rng = np.random.default_rng(0)
     for _ in range(60):
@@ -88,6 +95,27 @@ def test_a_bot_whose_choice_is_overridden_is_asked(name):
 
     SeatVectorEnv(game, 8, Watched(game)).reset(seed=0)
     assert asked
+
+
+def test_bots_do_not_regroup_the_decisions_of_a_policy_with_a_generator_of_its_own():
+    def first_observations(compiled):
+        rng, bot = np.random.default_rng(0), load_policy("heuristic", make_game("wolf"))
+        if not compiled:
+            bot.as_kernel = lambda: None
+        mix = [bot, lambda view: rng.choice(view.legal_actions())]
+        return gymnasium.make_vec(WOLF, 32, opponents=mix).reset(seed=0)
+
+    same(first_observations(compiled=True), first_observations(compiled=False))
+
+
+def test_a_limit_on_steps_truncates_and_is_checked():
+    envs = gymnasium.make_vec(SALEM, 4, max_episode_steps=2, keep_states=True)
+    envs.reset(seed=0)
+    cuts = [envs.step(envs.action_masks().argmax(axis=1))[3].tolist() for _ in range(5)]
+    assert cuts == [[cut] * 4 for cut in (False, True, False, False, True)]
+    assert not envs.game_state(0).is_over
+    with pytest.raises(ValueError, match="max_episode_steps must be from 1"):
+        gymnasium.make_vec(WOLF, 2, max_episode_steps=0)
 
 
 def test_threads_change_nothing():

@@ -24,6 +24,7 @@ class NeuralPolicy(Policy):
 
     #: Whether its critic learned this game's own return, so that `values` can stand in for it.
     foresees_return = False
+    draws_from_keys = True
 
     def __init__(
         self,
