@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -48,6 +49,24 @@ def test_rates_are_decisions_over_time_and_are_set_beside_hanabis(monkeypatch):
     monkeypatch.setattr(speed, "time", SimpleNamespace(perf_counter=lambda: clock.now))
     rows = speed.measure([], seconds=20)["rows"].values()
     assert [(row["per_second"], row["times_hanabi"]) for row in rows] == [(20, 1), (60, 3)]
+
+
+def test_a_vector_row_plays_the_opponents_that_it_names(monkeypatch):
+    monkeypatch.setattr(speed_trials, "vector_env", lambda _game, _size, mix=None: mix)
+    rows = {row.key: row for row in speed_trials.rows_of(make_game("wolf"))}
+    mixes = [rows[f"wolf.vector{end}"].prepare() for end in ("", "_bayes", "_trained", "_mix")]
+    assert mixes == [None, ["bayes"], ["trained-v1"], ["heuristic", "bayes", "trained-v1"]]
+
+
+@pytest.mark.slow
+def test_two_installs_are_compared_row_by_row():
+    script = Path(__file__).parents[1] / "compare_speed.py"
+    options = "--no-cold", "--seconds=0.001", "--only", "wolf.aec", "salem.copy"
+    command = [sys.executable, script, sys.executable, *options]
+    _, *lines = subprocess.run(
+        command, check=True, capture_output=True, text=True
+    ).stdout.splitlines()
+    assert sorted(line[:12] for line in lines) == ["Salem only a", "Wolf AEC env"]
 
 
 @pytest.mark.slow
