@@ -68,4 +68,5 @@ def _bytes_at(_typing: Any, _address: Any, _size: Any) -> Any:
 @compiled_as(_bytes_at)
 def bytes_at(address: int, size: int) -> Bytes:
     """The bytes of an array that its owner keeps alive, which spares copying or passing it."""
-    return np.frombuffer((ctypes.c_uint8 * int(size)).from_address(int(address)), np.uint8)
+    memory: Any = (ctypes.c_uint8 * int(size)).from_address(int(address))
+    return np.asarray(memory, np.uint8)

@@ -116,7 +116,7 @@ def test_the_state_replays_from_its_start_and_moves(env_id):
 
 
 def test_a_state_is_the_same_whenever_it_is_first_asked_for_and_outlasts_its_episode():
-    early, late = (gymnasium.make(IDS[1], num_players=12, opponents="random") for _ in range(2))
+    early, late = (gymnasium.make(IDS[1], num_players=12) for _ in range(2))
     _, info = early.reset(seed=5)
     state = early.game_state
     list(steps(early, info, seed=5))

@@ -9,6 +9,7 @@ import warnings
 import numpy as np
 
 from crywolf_core import load_policy, make_game
+from wolf_env.cards import Card, Token
 
 # A refusal, or arithmetic that gives an infinity or a NaN in compiled code.
 HARMLESS = ValueError, AssertionError, ArithmeticError
@@ -26,8 +27,10 @@ def looked_at_endlessly(game, observation):
     """So many tokens that the weight of every deal rounds to 0."""
     observation = observation.copy()
     pieces = game.layout.split(observation)
-    pieces["tokens"][1:, 1:, [0, -1]] = game.layout.piece("tokens").high
-    pieces["seen"][1:, 0] = game.layout.piece("seen").high
+    pieces["cards"][0] = 0
+    pieces["cards"][0, [Card.SHEPHERD, Card.WOLF]] = 1
+    pieces["tokens"][1:, 1:, Token.SHEEP] = game.layout.piece("tokens").high
+    pieces["seen"][1:, Card.SHEEP] = game.layout.piece("seen").high
     return observation
 
 
