@@ -115,14 +115,18 @@ def test_the_state_replays_from_its_start_and_moves(env_id):
     assert again.text() == env.game_state.text()
 
 
-def test_a_state_is_the_same_whenever_it_is_first_asked_for_and_outlasts_its_episode():
-    early, late = (gymnasium.make(IDS[1], num_players=12) for _ in range(2))
+@pytest.mark.parametrize(
+    "opponents", ["heuristic", ["random", lambda view: view.legal_actions()[0]]]
+)
+def test_a_state_is_the_same_whenever_it_is_asked_for_and_outlasts_its_episode(opponents):
+    early, late = (gymnasium.make(IDS[1], opponents=opponents) for _ in range(2))
+    late.games.lineup._log.actions = np.zeros((1, 1), np.int32)  # so that it must grow often
     _, info = early.reset(seed=5)
     state = early.game_state
     list(steps(early, info, seed=5))
     early.reset()
     finish(late, seed=5)
-    assert state.is_over and len(state.moves) > 256  # more than the log of moves holds at first
+    assert state.is_over
     assert (late.game_state.moves, late.game_state.events()) == (state.moves, state.events())
     assert state.record.tobytes() == late.games.batch.store.memory[0].tobytes()
 
