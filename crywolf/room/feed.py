@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from crywolf_core import Event, State, View
+from crywolf_core.engine.events import as_events
 from crywolf_core.jit.records import Seat
 from crywolf_core.presentation import moderating
 from crywolf_core.presentation.scene import Scene
@@ -67,15 +68,18 @@ class Feed:
     def look(self, state: State) -> None:
         """Catch up with the state. A move that this seat does not see changes nothing."""
         view = state.view(self.seat or 0)
-        events = state.events(secrets=False) if self.seat is None else view.events()
+        if self.seat is None:
+            news = state.events(secrets=False)[len(self.events) :]
+        else:
+            news = as_events(view.history()[len(self.events) :])
         is_asked = self.seat is not None and self.seat == state.current_player
         was_asked = self.seat is not None and self.view.action_mask.any()
-        if len(events) == len(self.events) and not (is_asked or was_asked):
+        if not (news or is_asked or was_asked):
             return
-        lines = self._told(view.game.narrate(events[len(self.events) :], self.seat))
+        lines = self._told(view.game.narrate(news, self.seat))
         self.log += map(Line, lines)
-        self.events = events
-        self.now = Moment(view, lines, len(events), len(self.log), self.seat is not None)
+        self.events += news
+        self.now = Moment(view, lines, len(self.events), len(self.log), self.seat is not None)
         if lines:
             self.moments.append(self.now)
         self.touch()

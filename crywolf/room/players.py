@@ -2,7 +2,9 @@
 
 import asyncio
 import inspect
+import math
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeGuard, cast
@@ -11,10 +13,11 @@ import numpy as np
 
 from crywolf_core import Game, Policy, View, load_policy
 from crywolf_core.inputs.refusals import early_exit
-from crywolf_core.registry import PolicySource, policy_name
+from crywolf_core.registry import PolicySource, policy_name, policy_names
 from crywolf_core.talk import Move, Player, Utterance
 
 PERSON = "person"  # among a replay's players
+QUICK = 0.02  # seconds
 
 
 @dataclass(frozen=True)
@@ -31,23 +34,30 @@ Holder = Player | PolicySource
 
 
 class PolicyPlayer:
-    """A policy, which hears no talk. It thinks in a thread, so it holds up only its own room."""
+    """A policy, which hears no talk. It thinks in a thread, so it holds up only its own room.
 
-    def __init__(self, policy: Policy, key: Callable[[], int]) -> None:
+    A `trusted` one is spared the thread, which costs more than its thinking, while it stays quick.
+    """
+
+    def __init__(self, policy: Policy, key: Callable[[], int], trusted: bool = False) -> None:
         self.policy = policy
-        self._key = key
+        self._key, self._is_trusted = key, trusted
         self._lock = threading.Lock()  # a call whose time ran out may still be running
+        self._last_took = math.inf  # the first call may compile
 
     async def decide(self, view: View, talk: Sequence[Utterance]) -> Move:
+        if self._is_trusted and self._last_took < QUICK and not self._lock.locked():
+            return self._choose(view, self._key())
         return await asyncio.to_thread(self._choose, view, self._key())
 
     def _choose(self, view: View, key: int) -> Move:
-        views = view.as_views(key)
+        views, start = view.as_views(key), time.perf_counter()
         try:
             with self._lock:
                 action, beliefs = self.policy.act_batch(views)[0], self.policy.beliefs(views)
         except SystemExit as error:  # it would stop the event loop, and every room with it
             raise early_exit(error) from None
+        self._last_took = time.perf_counter() - start
         return Move(int(action), beliefs=None if beliefs is None else beliefs[0])
 
 
@@ -57,7 +67,9 @@ def load_player(holder: Holder, game: Game, seed: int, key: Callable[[], int]) -
         return holder
     policy = load_policy(cast(PolicySource, holder), game, seed)
     policy.reset(np.zeros(1, np.int64))
-    return policy if _is_player(policy) else PolicyPlayer(policy, key)
+    # A registered policy that reads only arrays is a bot or a network, and waits for nothing.
+    trusted = not policy.needs_events and holder in policy_names(game)
+    return policy if _is_player(policy) else PolicyPlayer(policy, key, trusted)
 
 
 def _is_player(holder: object) -> TypeGuard[Player]:

@@ -1,17 +1,21 @@
 """Pushes a feed to whoever watches it, as server-sent events."""
 
 import asyncio
+import contextlib
 from collections.abc import AsyncIterator
 
 from fastapi.responses import StreamingResponse
 from pydantic_core import to_json
 
+from crywolf.room.feed import Feed
 from crywolf.room.hosting import HostedRoom
 from crywolf.room.refusals import ForbiddenError, TooManyError
+from crywolf.room.room import Room
 from crywolf.web import messages
 
 MAX_STREAMS_A_SEAT, MAX_ONLOOKERS = 8, 50
 KEEP_ALIVE_SECONDS = 15  # proxies close a silent connection
+GATHERING_SECONDS = 0.2
 
 
 def stream(
@@ -53,3 +57,13 @@ async def _events(
                     await feed.changed(version)
             except TimeoutError:
                 yield b":\n\n"
+        if not hosted.setup.is_shared:
+            await _gather(hosted.room, feed)
+
+
+async def _gather(room: Room, feed: Feed) -> None:
+    """Let a run of quick moves make one message, since drawing a scene costs more than a move."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(GATHERING_SECONDS):
+            while not (room.is_asking(feed.seat) or room.window or room.is_over):
+                await feed.changed(feed.version)

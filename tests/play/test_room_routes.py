@@ -129,7 +129,7 @@ def test_moves_and_talk_are_pushed_and_the_host_can_turn_talk_off(client, salem)
     assert play["secret_turn"]["call"] == "The witches are awake." and play["waiting_for"] is None
     assert client.post(f"{path}/talk", json={"text": "psst"}, headers=bob).status_code == 409
     client.patch(path, json={"talk": False}, headers=ann)
-    assert not next(watching)["has_talk"]
+    assert any(not table["has_talk"] for table in watching)
     assert client.post(f"{path}/talk", json={"text": "psst"}, headers=bob).status_code == 403
 
 

@@ -100,7 +100,8 @@ def heard(state, delays, watcher, seconds=100, policy="Slow", is_shared=True):
 
 
 def first_time(got, words):
-    return next(time for time, event in got if words in event)
+    """To the second, since a stream may gather changes for a moment."""
+    return next(round(time) for time, event in got if words in event)
 
 
 def nights(constable=(2, 1)):
@@ -163,7 +164,7 @@ def test_a_guess_sounds_the_same_with_one_name_or_two(delays, watcher):
     assert names == [1, 2]
     assert got[0] == got[1]
     declared = first_time(got[0], "Player 1 declares")
-    resumed = first_time([each for each in got[0] if each[0] > declared], "Player 2 looks")
+    resumed = first_time([each for each in got[0] if each[0] > declared + 1], "Player 2 looks")
     assert resumed - declared == (30 if 1 in delays else 2 * 2) + 2
 
 

@@ -3,7 +3,7 @@ import { follow, request } from "./api.js";
 import { showRules } from "./dialogs.js";
 import { byId } from "./dom.js";
 import { onPlay } from "./play.js";
-import { firstUnseen, playFromTheStart } from "./playback.js";
+import { playFromTheStart, wantedFrames } from "./playback.js";
 import { complain, reported } from "./problems.js";
 import { ask, enter, forget, knownRooms, remember, room, roomPath } from "./room.js";
 import { drawWaitingRoom, useMenu } from "./seats.js";
@@ -48,7 +48,7 @@ async function sitDown() {
   try {
     room.handbook = await ask("GET", "/handbook");
     useIcons(room.handbook.icons);
-    await follow(() => roomPath(`/events?since=${firstUnseen()}`), room.token, onMessage, () => complain(LOST));
+    await follow(() => roomPath(`/events${wantedFrames()}`), room.token, onMessage, () => complain(LOST));
   } catch (error) {
     const wasRemoved = error.status === 403 && room.token;
     if (wasRemoved || error.status === 404) forget();

@@ -226,8 +226,6 @@ byId("show-log").onclick = () => {
   openStream(byId("show-log").getAttribute("aria-expanded") === "false");
   draw();
 };
-byId("pace").value = localStorage.getItem("pace") ?? byId("pace").value;
-byId("pace").onchange = () => localStorage.setItem("pace", byId("pace").value);
 addEventListener("resize", () => play && draw());
 addEventListener("keydown", ({ key }) => {
   if (key === "Escape" && picked && !dialogs.isOpen()) onChoice(picked);

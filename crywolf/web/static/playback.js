@@ -17,7 +17,9 @@ const recalled = () => JSON.parse(sessionStorage.getItem(`seen ${room.id}`));
 const note = (seen, recap) => sessionStorage.setItem(`seen ${room.id}`, JSON.stringify({ seen, recap }));
 
 export const playFromTheStart = () => note(0);
-export const firstUnseen = () => queued ?? recalled()?.seen ?? PRESENT;
+
+/** The stream's query. At the instant pace the server need not draw the frames in between. */
+export const wantedFrames = () => (Number(byId("pace").value) ? `?since=${queued ?? recalled()?.seen ?? PRESENT}` : "");
 
 /** A shared table moves at the server's pace, so that everyone sees the same. */
 export const pace = () => (room.table.is_shared ? 0 : Number(byId("pace").value));
@@ -66,3 +68,10 @@ export async function playBack(play, logLength, { onFrame, onRecap }) {
   playback.isPlaying = false;
   onFrame();
 }
+
+byId("pace").value = localStorage.getItem("pace") ?? byId("pace").value;
+byId("pace").onchange = () => {
+  const hadFrames = localStorage.getItem("pace") !== "0";
+  localStorage.setItem("pace", byId("pace").value);
+  if (!hadFrames) location.reload();
+};
