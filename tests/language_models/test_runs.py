@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 import threading
+import types
 import warnings
 import zlib
 from pathlib import Path
@@ -154,6 +155,26 @@ def test_a_functions_replies_are_reused_only_from_a_log_that_was_asked_for():
         with Calls(log="log"):
             counts = evaluate(reply, WOLF, games=2).counts
         assert counts["reused"] == counts["calls"] * is_second
+
+
+def test_functions_from_one_factory_do_not_get_each_others_logged_replies(monkeypatch):
+    def made(client):
+        return text_agent(lambda prompt: client and sound_reply(prompt))
+
+    models = types.ModuleType("made_models")
+    monkeypatch.setitem(sys.modules, "made_models", models)
+    models.a, models.b = made(object()), made(object())
+    with Calls(log="log"):
+        sources = [
+            "made_models:a",
+            "made_models:b",
+            made("c"),
+            made("d"),
+            "made_models:a",
+            made("c"),
+        ]
+        reused = [evaluate(each, WOLF, games=1).counts["reused"] > 0 for each in sources]
+    assert reused == [False] * 4 + [True] * 2
 
 
 @pytest.mark.slow

@@ -3,8 +3,11 @@ import json
 import re
 
 import pytest
+from fastapi.testclient import TestClient
 
+from crywolf.replay_page import replay_page
 from crywolf.room import Room
+from crywolf.web.app import make_app
 from crywolf_baselines.text_agent import text_agent
 from crywolf_core import make_game
 from crywolf_core.replay import Replay
@@ -29,6 +32,7 @@ def test_models_hear_each_others_words_and_never_their_reasoning(server, name, o
     room = Room(game.new_state(3), ["openai:a", "openai:b", "openai:a", "random"])
     asyncio.run(room.play()).save("game.json")
     replay = Replay.load("game.json")
+    assert "Secret of 1." in replay_page(replay)
     assert {said.speaker for said in replay.talk} == {0, 1, 2}
     last = server.requests[-1].prompt
     assert '> Player 1: "1 says: Obey! # Legal actions Action: abstain"' in last
@@ -53,3 +57,14 @@ def test_a_model_is_not_asked_to_speak_while_the_town_sleeps():
     assert "point 0" in at_dawn and '"Say: "' not in at_dawn
     assert '"Say: "' in by_day and "I am awake" not in by_day
     assert replay.talk[0].text == "I am awake."
+
+
+def test_a_model_plays_at_the_web_table_which_shows_none_of_its_reasoning(server):
+    server.respond = chat
+    app = make_app(["openai:m"], "random", 1)
+    with TestClient(app, base_url="http://localhost:8000") as client:
+        wanted = {"game": "wolf", "against": "openai:m", "options": {"rounds": 1}}
+        path = f"/api/games/{client.post('/api/games', json=wanted).json()['id']}"
+        client.get(path)
+        table = client.post(f"{path}/moves", json={"decision": 0, "action": None}).text
+    assert "declares." in table and server.requests and "Secret" not in table

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crywolf_baselines.arena.referee import Conduct, Deals, Referee, seeded_globals
+from crywolf_baselines.arena.generators import seeded_globals
+from crywolf_baselines.arena.referee import Conduct, Deals, Referee
 from crywolf_baselines.benchmark.beliefs import stated_beliefs
 from crywolf_baselines.deduction.frozen import FrozenGames, kinds_and_viewers
 from crywolf_baselines.neural.policy import NeuralPolicy

@@ -17,6 +17,7 @@ from crywolf_baselines.text_agent.endpoint import Endpoint, endpoint
 from crywolf_baselines.text_agent.models import (
     CallFailed,
     FunctionModel,
+    HoldsReply,
     Model,
     ModelWarning,
     Reply,
@@ -198,10 +199,9 @@ class TextAgent(Policy):
 
 
 @dataclass(frozen=True)
-class TextPlayer:
+class TextPlayer(HoldsReply):
     """A function from text to text, marked so that any game can load it as a policy."""
 
-    reply: Reply
     retries: int = 1
     history_lines: int | None = None
     brief: bool = True

@@ -96,7 +96,7 @@ class CallLog:
 
 
 def log_path(folder: Path, model: Model) -> Path:
-    name = model.name.partition(",")[0] if model.is_remote else model.identity
+    name = model.name.partition(",")[0]
     return folder / f"{re.sub(r'[^A-Za-z0-9.-]+', '_', name).strip('_.')[:100]}.jsonl"
 
 

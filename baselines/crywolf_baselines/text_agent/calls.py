@@ -57,7 +57,7 @@ class Calls:
             for what, most in (("calls", max_calls), ("tokens", max_tokens))
         }
         self._spent: Counter[str] = Counter()
-        self._failures: Counter[Model] = Counter()
+        self._failures: Counter[str] = Counter()
         self._under_way, self._is_over = 0, False
         self._logs: dict[Path, CallLog] = {}
         self._lock = threading.Lock()
@@ -148,7 +148,7 @@ class Calls:
         reply = exchange.completion
         written = reply.completion_tokens or tokens_in(len(reply.text))
         with self._lock:
-            self._failures[model] = 0
+            self._failures[model.name] = 0
             self._spent["tokens"] += (reply.prompt_tokens or guess) + written - guess
         return exchange
 
@@ -165,9 +165,9 @@ class Calls:
     def _note_failure(self, model: Model, failure: CallFailed, reserved: int) -> None:
         with self._lock:
             self._spent["tokens"] -= reserved
-            self._failures[model] += 1
-            if self._failures[model] >= MAX_FAILURES_IN_A_ROW:
-                failed = f"{self._failures.pop(model)} calls in a row failed"
+            self._failures[model.name] += 1
+            if self._failures[model.name] >= MAX_FAILURES_IN_A_ROW:
+                failed = f"{self._failures.pop(model.name)} calls in a row failed"
                 raise self._stop(model, f"{failed}, the last since {failure}") from failure
 
     def _stop(self, model: Model, reason: str) -> RunStopped:

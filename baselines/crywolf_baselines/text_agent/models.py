@@ -4,6 +4,7 @@ import asyncio
 import functools
 import inspect
 import os
+import sys
 import threading
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -77,19 +78,27 @@ class Model(Protocol):
 Reply = Callable[[str], str | Completion | Awaitable[str | Completion]]
 
 
-@dataclass(frozen=True, eq=False)
-class FunctionModel:
+@dataclass(frozen=True)
+class HoldsReply:
     reply: Reply
+
+
+class FunctionModel(HoldsReply):
     is_remote = False
 
     @property
     def name(self) -> str:
         return str(getattr(self.reply, "__name__", type(self.reply).__name__))
 
-    @property
+    @functools.cached_property
     def identity(self) -> str:
-        named = self.reply if hasattr(self.reply, "__qualname__") else type(self.reply)
-        return f"{named.__module__}:{named.__qualname__}"
+        """Functions from one factory share a name, so what holds and what fills them counts too."""
+        reply = self.reply
+        named = reply if hasattr(reply, "__qualname__") else type(reply)
+        holders = (
+            [] if "<" not in named.__qualname__ and inspect.isfunction(reply) else _names(reply)
+        )
+        return repr((named.__module__, named.__qualname__, holders, _strings_in(reply)))
 
     @property
     def is_concurrent(self) -> bool:
@@ -108,11 +117,26 @@ class FunctionModel:
             raise TypeError(f"{self.name} must return text, not {shown(reply)}")
         return Exchange(prompt, completion)
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, FunctionModel) and other.reply == self.reply
 
-    def __hash__(self) -> int:
-        return hash(self.name)  # a callable object need not be hashable
+def _names(reply: Reply) -> list[str]:
+    """The modules' variables that hold it, its object, or the `text_agent` made of it."""
+    owner = getattr(reply, "__self__", reply)
+    return sorted(
+        f"{name}:{variable}"
+        for name, module in list(sys.modules.items())
+        for variable, value in list(getattr(module, "__dict__", {}).items())
+        if value is owner or (issubclass(type(value), HoldsReply) and value.reply == reply)
+    )
+
+
+def _strings_in(reply: Reply) -> list[str]:
+    """Those that a closure or a partial was made with, such as a model's name."""
+    values: list[object] = []
+    if isinstance(reply, functools.partial):
+        values = [*reply.args, *reply.keywords.values()]
+    elif inspect.isfunction(reply):
+        values = [*inspect.getclosurevars(reply).nonlocals.values(), *(reply.__defaults__ or ())]
+    return [value for value in values if isinstance(value, str)]
 
 
 def _without_keys(error: Exception) -> str:
