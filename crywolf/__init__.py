@@ -1,1 +1,1 @@
-"""The command line, terminal play and the web table."""
+"""The command line, terminal play and the web app."""

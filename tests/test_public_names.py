@@ -9,6 +9,7 @@ from pathlib import Path
 import gymnasium
 import pytest
 from typer.main import get_command
+from typer.testing import CliRunner
 
 import salem_env
 import wolf_env
@@ -49,6 +50,14 @@ def test_the_commands_have_their_flags():
     for name, flags in lines_like(r"crywolf (\w+) (.*)"):
         known = {flag for each in commands[name].params for flag in each.opts + each.secondary_opts}
         assert set(flags.split()) <= known, name
+
+
+def test_help_and_a_missing_argument_work():
+    """Each has broken under some pairing of Typer and Click."""
+    app = build_app()
+    for name in get_command(app).commands:
+        assert CliRunner().invoke(app, [name, "--help"]).exit_code == 0, name
+    assert "Missing" in CliRunner().invoke(app, ["eval", "random"]).output
 
 
 def test_policies_and_entry_points_have_their_names():

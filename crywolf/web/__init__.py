@@ -1,1 +1,1 @@
-"""The web table: a FastAPI app, and the page that it serves."""
+"""The web app: a FastAPI app, and the page that it serves."""

@@ -1,4 +1,4 @@
-"""The web table: its page, its menu and its routes."""
+"""The web app: its page, its menu and its routes."""
 
 import asyncio
 import mimetypes

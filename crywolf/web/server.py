@@ -1,4 +1,4 @@
-"""Runs the web table on a socket."""
+"""Runs the web app on a socket."""
 
 import socket
 

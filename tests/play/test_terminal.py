@@ -104,7 +104,7 @@ def test_the_page_of_a_replay_is_one_file(run, tmp_path):
     run("replay wolf-1.json --html page.html")
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert "import " not in page and "src=" not in page
-    assert json.dumps([0, "look 1"], separators=(",", ":")) in page
+    assert '"moves":[' in page and '[0,"look 1",' in page
 
 
 def test_the_hourglass_draws_or_ends_the_turn_or_passes():
