@@ -22,16 +22,19 @@ def results():
 
 def test_the_standard_suite_is_never_edited():
     assert Suite.find("standard-v1").digest() == "9ae0466c7a46"
+    assert Suite.find("standard-v2").digest() == "a9dc7f51ba49"
 
 
-def test_the_standard_suite_has_every_game_and_known_and_held_out_opponents():
-    tables = Suite.find("standard-v1").tables
+@pytest.mark.parametrize("name", ["standard-v1", "standard-v2"])
+def test_the_standard_suite_has_every_game_and_known_and_held_out_opponents(name):
+    tables = Suite.find(name).tables
     assert {table.game for table in tables} == {table.game for table in tables if table.study}
     assert {table.game for table in tables} == set(game_names())
     for table in tables:
         game = table.make_game()
         assert set(table.opponents) <= set(policy_names(game))
-        held_out = [load_policy(name, game).held_out for name in table.opponents]
+        assert not {"trained", "medium", "easy"} & set(table.opponents)  # their weights may change
+        held_out = [load_policy(each, game).held_out for each in table.opponents]
         assert held_out.count(True) >= 4
         assert held_out.count(False) >= 2
 

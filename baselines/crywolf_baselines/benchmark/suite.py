@@ -12,7 +12,7 @@ from crywolf_core.inputs.checks import folded, one_of, suggestion
 from crywolf_core.inputs.documents import AnyCase, Document, GameOptions, Model
 from crywolf_core.registry import policy_name
 
-STANDARD = "standard-v1"
+STANDARD = "standard-v2"
 SHIPPED = Path(__file__).with_name("suites")
 
 # A setting is a way to seat a policy: as one of the game's sides, or as one of these.
