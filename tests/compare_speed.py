@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 
 TRIALS = Path(__file__).parents[1] / "crywolf" / "speed" / "trials.py"
-ROUNDS = 9
+ROUNDS = 7
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -34,7 +34,6 @@ def serve(clock):
         key, seconds = json.loads(line)
         if key not in ready:
             ready = {key: rows[key].prepare()}
-            ready[key]()
         began, decisions = clock(), ready[key]()
         while (elapsed := clock() - began) < seconds:
             decisions += ready[key]()
@@ -83,9 +82,14 @@ def answer(worker):
     return json.loads(line)
 
 
-def rate(worker, key, seconds):
-    print(json.dumps([key, seconds]), file=worker.stdin, flush=True)
-    return answer(worker)
+def rates_at_once(workers, key, seconds):
+    for worker in workers:
+        print(json.dumps([key, seconds]), file=worker.stdin, flush=True)
+    return [answer(worker) for worker in workers]
+
+
+def rates_in_turn(workers, key, seconds):
+    return [rates_at_once([worker], key, seconds)[0] for worker in workers]
 
 
 def compare_rows(other, only, seconds, role):
@@ -93,7 +97,8 @@ def compare_rows(other, only, seconds, role):
     with start(other, role) as old, start(sys.executable, role) as new:
         known, labels = answer(old), answer(new)
         for key in (key for key in labels if key in known and any(part in key for part in only)):
-            rounds = [[rate(each, key, seconds) for each in (old, new)] for _ in range(ROUNDS)]
+            rates_at_once([old, new], key, 0.001)  # prepares the row
+            rounds = [rates_in_turn([old, new], key, seconds) for _ in range(ROUNDS)]
             low, ratio, high = statistics.quantiles([ours / theirs for theirs, ours in rounds])
             medians = map(statistics.median, zip(*rounds, strict=True))
             rates = "".join(f"{median:12,.0f}" for median in medians)

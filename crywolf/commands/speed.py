@@ -26,6 +26,10 @@ def speed(
     game: Annotated[str | None, typer.Option(help="Only this game.")] = None,
     seconds: Annotated[float, typer.Option(help="The time given to each row.")] = 2.5,
     as_json: AsJson = False,
+    cpu_time: Annotated[
+        bool,
+        typer.Option("--cpu-time", help="Count the rows in CPU time, for a busy machine."),
+    ] = False,
 ) -> None:
     """Time every API beside PettingZoo's Hanabi."""
     from crywolf.speed.timing import measure
@@ -35,7 +39,7 @@ def speed(
         raise ValueError(f"--seconds must be above 0, not {seconds}")
     games = [make_game(name) for name in (game_names() if game is None else [game])]
     with running("Timing") as progress:
-        report = measure(games, seconds, progress)
+        report = measure(games, seconds, progress, cpu_time)
     print(json.dumps(report) if as_json else _tables(report))
 
 

@@ -20,17 +20,20 @@ ROUNDS = 5
 
 
 def measure(
-    games: list[Game], seconds: float, progress: Callable[[int, int], None] | None = None
+    games: list[Game],
+    seconds: float,
+    progress: Callable[[int, int], None] | None = None,
+    cpu_time: bool = False,
 ) -> dict[str, Any]:
     """Give each row `seconds`, in rounds, so that the machine's slow spells fall on all alike."""
     rows = [*rows_of_others(), *(row for game in games for row in rows_of(game))]
     ready: dict[str, Trial] = {}
     rates: dict[str, list[float]] = {row.key: [] for row in rows}
-    turns = rows * ROUNDS
+    turns, clock = rows * ROUNDS, time.process_time if cpu_time else time.perf_counter
     for done, row in enumerate(turns, 1):
         if row.key not in ready:
             ready[row.key] = row.prepare()
-        rates[row.key].append(_rate(ready[row.key], seconds / ROUNDS))
+        rates[row.key].append(_rate(ready[row.key], seconds / ROUNDS, clock))
         if progress:
             progress(done, len(turns))
     ready.clear()
@@ -41,15 +44,16 @@ def measure(
         "format_version": FORMAT_VERSION,
         "machine": _machine(),
         "seconds": seconds,
+        "cpu_time": cpu_time,
         "rows": results,
         "games": {game.name: _summary(game, results) for game in games},
     }
 
 
-def _rate(trial: Trial, seconds: float) -> float:
+def _rate(trial: Trial, seconds: float, clock: Callable[[], float]) -> float:
     trial()  # compiles it the first time, and later refills the processor's caches
-    began, decisions = time.perf_counter(), trial()
-    while (elapsed := time.perf_counter() - began) < seconds:
+    began, decisions = clock(), trial()
+    while (elapsed := clock() - began) < seconds:
         decisions += trial()
     return decisions / elapsed
 

@@ -15,6 +15,8 @@ from crywolf_core.inputs.checks import one_of, shown
 from crywolf_core.seeds import checked_seed, next_seed
 from crywolf_core.state import State
 
+_NO_GAME = "no game is in progress: call reset() first"
+
 
 class GameEnv(AECEnv):  # type: ignore[misc]
     """An AEC env. Dead players stay in `agents`, and everyone is terminated together at the end."""
@@ -87,7 +89,9 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         return {"observation": observation, "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        agent = self._selected()
+        if not self.agents:
+            raise RuntimeError(_NO_GAME)
+        agent = self.agent_selection
         return (
             self.observe(agent) if observe else None,
             self._cumulative_rewards[agent],
@@ -97,7 +101,9 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         )
 
     def step(self, action: Any) -> None:
-        agent, state = self._selected(), self.game_state
+        if not self.agents or self._state is None:
+            raise RuntimeError(_NO_GAME)
+        agent, state = self.agent_selection, self._state
         if state.is_over:
             self._was_dead_step(action)
             return
@@ -147,11 +153,6 @@ class GameEnv(AECEnv):  # type: ignore[misc]
             state.apply(legal[below(key, len(legal))])
             return {"illegal_action": True}
         return {}
-
-    def _selected(self) -> str:
-        if not self.agents:
-            raise RuntimeError("no game is in progress: call reset() first")
-        return self.agent_selection
 
     def _seat(self, agent: str) -> int:
         try:
