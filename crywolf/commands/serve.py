@@ -1,10 +1,12 @@
 """`crywolf serve`"""
 
+import signal
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from crywolf.endings import BY_SIGNAL
 from crywolf_core.inputs.extras import require
 
 
@@ -50,4 +52,7 @@ def serve(
         print(f"Play at {local}{behind} (Ctrl+C stops)", flush=True)
         if host in EVERY_INTERFACE and not public_url:
             print("To invite others, open it by this machine's address on the network.", flush=True)
-        Server(app, lobby).run([listener])
+        try:
+            Server(app, lobby).run([listener])
+        except KeyboardInterrupt:  # this is how a server ends, so there is nothing to report
+            raise typer.Exit(BY_SIGNAL + signal.SIGINT) from None

@@ -40,7 +40,7 @@ def pages(browser, address):
     yield open_page
     for context in opened:
         context.close()
-    assert not faults
+    assert not faults, faults
 
 
 @pytest.fixture

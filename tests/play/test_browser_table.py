@@ -33,7 +33,7 @@ NOTE_PROMPTS = """() => {
 
 @pytest.fixture(scope="module")
 def served():
-    with Served() as served:
+    with Served(["passive"]) as served:
         yield served
 
 
@@ -306,5 +306,6 @@ def test_a_shared_night_counts_down_for_all_and_friends_play_again(pages, served
     expect(witch.locator("#sheet")).to_contain_text("The town wins")
     press(witch, "#close")
     press(witch, "#again")
+    witch.wait_for_selector("#start")
     expect(witch.locator("#seats")).to_contain_text("Ann (you)")
     assert hosted.setup.next_room in witch.url
