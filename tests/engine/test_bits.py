@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from crywolf_core.jit.bits import as_number, filled_places, places_of, sum_by_bit, write_flags
+from crywolf_core.jit.reals import positive_places
 
 
 @numba.njit
@@ -41,3 +42,14 @@ def test_bytes_join_from_the_low_end_and_weights_add_up_by_bit_in_order():
     assert join_and_sum(record, words, weights, sums) == 0x0504030201
     in_order = (weights[:, None] * (words[:, None] >> np.arange(48) & 1)).cumsum(axis=0)[-1]
     np.testing.assert_array_equal(sums, in_order)
+
+
+@numba.njit
+def positive_among_36(numbers):
+    return positive_places(numbers, 36)
+
+
+def test_positive_places_reads_only_its_count():
+    numbers = np.random.default_rng(0).choice([-1.0, 0.0, 5e-324, 2.0], size=40)
+    numbers[35:] = 1
+    assert positive_among_36(numbers) == (numbers[:36] > 0) @ (1 << np.arange(36))

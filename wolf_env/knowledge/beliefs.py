@@ -14,6 +14,7 @@ from wolf_env.state import WolfBoard, WolfMind, WolfWorld
 
 # Hands are in the order of their identities, and each character's start here.
 _FIRST_HAND = np.searchsorted(HAND_IDENTITY, np.arange(CHARACTERS + 1))
+_FIRST_DIGEST = 0x2545F4914F6CDD1D
 
 
 @kernel
@@ -46,19 +47,22 @@ def write_beliefs(board: WolfBoard, mind: WolfMind, seat: Seat, beliefs: Floats)
 
 @kernel
 def _fold(digest: int, number: int) -> int:
-    return wrapping_multiply(digest ^ digest >> 29 ^ number, 0x1E3779B97F4A7C15)
+    return wrapping_multiply(digest ^ digest >> 29 ^ int(number), 0x1E3779B97F4A7C15)
 
 
 @kernel
 def evidence_digest(board: WolfBoard, mind: WolfMind) -> int:
-    digest = _fold(0x2545F4914F6CDD1D ^ int(board.is_over) << 16, as_number(mind.cards))
+    digest = _fold(_FIRST_DIGEST, as_number(mind.cards))
     for seat in range(board.num_seats):
         player, seen = board.players[seat], 0
         for card in range(CARDS):
             seen |= int(mind.seen[seat, card]) << 5 * card
-        shown = int(board.shown_cards[seat, 0]) * CARDS + int(board.shown_cards[seat, 1])
-        own = _fold(_fold(0x2545F4914F6CDD1D, seen), shown)
+        own = _fold(_FIRST_DIGEST, seen)
         own = _fold(own, as_number(player.said_yes) * 2 + as_number(player.said_no))
+        if board.is_over:
+            own = _fold(
+                own, int(board.shown_cards[seat, 0]) * CARDS + int(board.shown_cards[seat, 1])
+            )
         for target in range(board.num_seats):
             own = _fold(own, as_number(board.marks[seat, target].tokens))
         digest = _fold(digest, own)

@@ -11,6 +11,7 @@ import numpy as np
 from crywolf_core.engine.world import among, only
 from crywolf_core.jit.bits import as_number, count_bits, filled_places, lowest_bit
 from crywolf_core.jit.compiler import allocating_kernel, inlined_kernel, kernel, uncompiled
+from crywolf_core.jit.reals import positive_places
 from crywolf_core.jit.records import Bools, Bytes, Floats, Ints, Seat
 from wolf_env.cards import (
     APPEARANCE,
@@ -68,6 +69,7 @@ _STRIDES = (DECKS + 1).cumprod(axis=2) // (DECKS + 1)
 _CARD_PILES = _STRIDES << _NUMBER_SHIFT | 1 << 4 * np.arange(CARDS)  # [advanced, seats, card]
 _DECK_PILES = (DECKS * _CARD_PILES).sum(axis=2)  # [advanced, seats]
 _HAND_PILES = _CARD_PILES[..., HAND_CARDS].sum(axis=3).copy()  # [advanced, seats, hand]
+_LISTS = 6
 
 
 @allocating_kernel
@@ -155,41 +157,55 @@ def weigh_deals(observation: Bytes, weights: Floats) -> Floats:
     """
     advanced, seats = table_part(observation).summary.advanced, weights.shape[1]
     piles = _number_of(_DECK_PILES[advanced, seats]) + 1
-    totals, sums = np.zeros((seats, HANDS)), np.zeros((2, piles))
-    _sum_stories(weights, advanced, sums, np.empty((4, piles + 1), np.int64), totals)
-    return totals
+    # One array holds the result and all the working, since making one is a tenth of the time.
+    numbers = np.empty(seats * HANDS + _LISTS * (piles + 1))
+    _sum_stories(weights, advanced, piles + 1, numbers)
+    return numbers[: seats * HANDS].reshape(seats, HANDS)
 
 
 @kernel
-def _sum_stories(weights: Floats, advanced: int, sums: Floats, room: Ints, totals: Floats) -> None:
+def _sum_stories(weights: Floats, advanced: int, size: int, numbers: Floats) -> None:
+    """`numbers` is the totals, and then `_LISTS` lists of `size`: two of sums, four of integers."""
     stories, seats, _ = weights.shape
-    deck, dealt, possible = _DECK_PILES[advanced, seats], _HAND_PILES[advanced, seats], room[3]
+    sums_at, integers_at = seats * HANDS, seats * HANDS + 2 * size
+    for place in range(sums_at + size):
+        numbers[place] = 0
+    forward, backward = numbers[sums_at:], numbers[sums_at + size :]
+    room = numbers[integers_at:].view(np.int64)
+    lists = room, room[size:], room[2 * size :], room[3 * size :]
+    deck, dealt, possible = _DECK_PILES[advanced, seats], _HAND_PILES[advanced, seats], lists[3]
     for story in range(stories):
         fewest = HANDS
         for seat in range(seats):
-            possible[seat] = _of_some_weight(weights[story, seat])
+            possible[seat] = positive_places(weights[story, seat], HANDS)
             fewest = min(fewest, count_bits(possible[seat]))
         if fewest:
-            _sum_story(weights[story], deck, dealt, sums, room, totals)
+            _sum_story(weights[story], deck, dealt, forward, backward, lists, numbers)
 
 
 @inlined_kernel
 def _sum_story(
-    weights: Floats, deck: int, dealt: Ints, sums: Floats, room: Ints, totals: Floats
+    weights: Floats,
+    deck: int,
+    dealt: Ints,
+    forward: Floats,
+    backward: Floats,
+    lists: tuple[Ints, Ints, Ints, Ints],
+    totals: Floats,
 ) -> None:
-    """Add one story's deals to `totals`, by a forward and a backward pass. `sums` is left zero.
+    """Add one story's deals to `totals`, by a forward and a backward pass. `forward` is left zero.
 
     `piles` lists those that can be left before each seat, from `layers[seat]` on, and `choices`
     which of its `possible` hands the seat can have from each.
     """
-    seats, forward, backward = len(weights), sums[0], sums[1]
-    piles, choices, layers, possible = room[0], room[1], room[2], room[3]
+    (piles, choices, layers, possible), last = lists, len(weights) - 1
     piles[0], forward[_number_of(deck)] = deck, 1.0
     layers[0], layers[1], found = 0, 1, 1
-    for seat in range(seats):
+    for seat in range(last):
+        own = possible[seat]
         for place in range(layers[seat], layers[seat + 1]):
             pile = piles[place]
-            hands = choices[place] = possible[seat] & _hands_within(pile)
+            hands = choices[place] = own & _hands_within(pile)
             so_far = forward[_number_of(pile)]
             while hands:
                 hand, hands = lowest_bit(hands), hands & hands - 1
@@ -198,8 +214,11 @@ def _sum_story(
                 found += int(forward[_number_of(left)] == 0)
                 forward[_number_of(left)] += so_far * weights[seat, hand]
         layers[seat + 2] = found
-    backward[0] = 1.0
-    for seat in range(seats - 1, -1, -1):
+    for place in range(layers[last], found):  # the last seat has the two cards that are left
+        hand, number = lowest_bit(_hands_within(piles[place])), _number_of(piles[place])
+        backward[number] = weights[last, hand]
+        totals[last * HANDS + hand] += forward[number] * weights[last, hand]
+    for seat in range(last - 1, -1, -1):
         for place in range(layers[seat], layers[seat + 1]):
             pile, hands = piles[place], choices[place]
             so_far, rest = forward[_number_of(pile)], 0.0
@@ -207,23 +226,15 @@ def _sum_story(
                 hand, hands = lowest_bit(hands), hands & hands - 1
                 onward = weights[seat, hand] * backward[_number_of(pile - dealt[hand])]
                 rest += onward
-                totals[seat, hand] += so_far * onward
+                totals[seat * HANDS + hand] += so_far * onward
             backward[_number_of(pile)] = rest
     for place in range(found):
-        forward[_number_of(piles[place])] = backward[_number_of(piles[place])] = 0
+        forward[_number_of(piles[place])] = 0
 
 
 @kernel
 def _number_of(pile: int) -> int:
     return int(pile) >> _NUMBER_SHIFT & 0xFFFF  # the mask spares a test for a negative index
-
-
-@inlined_kernel
-def _of_some_weight(weights: Floats) -> int:
-    hands = 0
-    for hand in range(HANDS):
-        hands |= int(weights[hand] > 0) << hand
-    return hands
 
 
 @kernel
