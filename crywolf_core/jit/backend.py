@@ -2,7 +2,8 @@
 
 Numba optimises each function together with all that it calls, and makes machine code of them, so
 a rule that lies eight calls deep is compiled eight times. Here a kernel that another calls stays
-as LLVM's intermediate code, and only one that Python calls goes on to machine code.
+as LLVM's intermediate code, and only one that Python calls, or that is shared, goes on to
+machine code.
 """
 
 import gc
@@ -12,6 +13,8 @@ import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+#: How the name of a shared kernel ends.
+SHARED = "_compiled_once"
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
@@ -20,6 +23,9 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
 
     def _optimize_functions(self, module: Any) -> None:
         """Only tidy it, since the real optimisation comes later."""
+        for function in module.functions:
+            if SHARED in function.name:  # the rest of Numba's name differs between processes
+                function.name = function.name.partition(SHARED)[0] + SHARED
         module.data_layout = self._codegen._data_layout
         passes = llvm.create_new_module_pass_manager()
         passes.add_sroa_pass()
@@ -29,14 +35,20 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
 
 
 class _InnerLibrary(_Library):
-    def _optimize_final_module(self) -> None:
-        """Set the code aside for callers, and leave Numba only the variables that it looks for."""
-        code = self._shared_module = self._final_module
-        for function in code.functions:
+    def finalize(self) -> None:
+        own = self._final_module  # its callees are not in it yet
+        for function in own.functions:
             if not function.is_declaration and function.linkage == llvm.Linkage.external:
                 function.linkage = "linkonce_odr"
-        variables = [each for each in code.global_variables if each.linkage == llvm.Linkage.common]
-        self._final_module = llvm.parse_assembly("\n".join(map(str, variables)))
+        self._variables = [
+            str(each) for each in own.global_variables if each.linkage == llvm.Linkage.common
+        ]
+        super().finalize()
+
+    def _optimize_final_module(self) -> None:
+        """Set the code aside for callers, and leave Numba only the variables that it looks for."""
+        self._shared_module = self._final_module
+        self._final_module = llvm.parse_assembly("\n".join(self._variables))
 
 
 class _OuterLibrary(_Library):
@@ -47,6 +59,13 @@ class _OuterLibrary(_Library):
                 function.linkage = "internal"
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
+
+
+class _SharedLibrary(_OuterLibrary):
+    def _optimize_final_module(self) -> None:
+        """Give callers none of the code, so that they find the machine code by its name."""
+        super()._optimize_final_module()
+        self._shared_module = self._codegen.create_library(self.name)._final_module
 
 
 class _Compiler(Compiler):  # type: ignore[misc]
@@ -68,7 +87,7 @@ class InnerCompiler(_Compiler):
 class OuterCompiler(_Compiler):
     """For a kernel that Python calls."""
 
-    library = _OuterLibrary
+    library: type[_Library] = _OuterLibrary
 
     def compile_extra(self, function: Any) -> Any:
         """Compiling makes millions of objects, and Python would keep searching them for garbage."""
@@ -78,3 +97,9 @@ class OuterCompiler(_Compiler):
             return super().compile_extra(function)
         finally:
             gc.set_threshold(*usual)
+
+
+class SharedCompiler(OuterCompiler):
+    """For a large kernel that several others call."""
+
+    library = _SharedLibrary

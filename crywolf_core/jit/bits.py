@@ -5,16 +5,14 @@ A `run` is a one-dimensional field of a record, of at most 63 bytes, so its leng
 
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 
 from crywolf_core.jit.compiler import inlined_kernel
-from crywolf_core.jit.primitives import address_of, compiled_as
-from crywolf_core.jit.records import Floats, Ints, Mask
+from crywolf_core.jit.primitives import address_of, compiled_as, repeated
+from crywolf_core.jit.records import Ints, Mask
 
 WORD = 32
-_LANES = 8
 _BYTE, _NUMBER = ir.IntType(8), ir.IntType(64)
 
 
@@ -41,15 +39,10 @@ def lowest_bit(bits: int) -> int:
     return (int(bits) & -int(bits)).bit_length() - 1
 
 
-def _repeated(builder: Any, vector: Any, value: Any) -> Any:
-    first = builder.insert_element(vector(None), value, _NUMBER(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
-
-
 def _compared(builder: Any, address: Any, length: int, comparison: str, byte: Any) -> Any:
     run = ir.VectorType(_BYTE, length)
     loaded = builder.load(builder.bitcast(address, run.as_pointer()), align=1)
-    flags = builder.icmp_unsigned(comparison, loaded, _repeated(builder, run, byte))
+    flags = builder.icmp_unsigned(comparison, loaded, repeated(builder, run, byte))
     return builder.zext(builder.bitcast(flags, ir.IntType(length)), _NUMBER)
 
 
@@ -123,45 +116,3 @@ def _join_bytes(_typing: Any, run: Any) -> Any:
 def as_number(run: Ints) -> int:
     """At most eight bytes, none negative, as one number. The first is the lowest."""
     return int.from_bytes(run.tobytes(), "little")
-
-
-def _add_by_bit(_typing: Any, words: Any, weights: Any, sums: Any, bits: Any) -> Any:
-    if not isinstance(bits, types.IntegerLiteral):
-        return None
-    integers, reals = ir.VectorType(_NUMBER, _LANES), ir.VectorType(ir.DoubleType(), _LANES)
-
-    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        given, weighed, out = (
-            context.make_array(kind)(context, builder, argument)
-            for kind, argument in zip((words, weights, sums), arguments, strict=False)
-        )
-        starts = range(0, bits.literal_value, _LANES)
-        running = {start: cgutils.alloca_once_value(builder, reals(None)) for start in starts}
-        with cgutils.for_range(builder, given.nitems) as loop:
-            word = _repeated(builder, integers, builder.load(builder.gep(given.data, [loop.index])))
-            weight = _repeated(
-                builder, reals, builder.load(builder.gep(weighed.data, [loop.index]))
-            )
-            for start, lanes in running.items():
-                own = builder.and_(word, integers([1 << start + lane for lane in range(_LANES)]))
-                has_bit, before = (
-                    builder.icmp_unsigned("!=", own, integers(None)),
-                    builder.load(lanes),
-                )
-                builder.store(builder.select(has_bit, builder.fadd(before, weight), before), lanes)
-        for start, lanes in running.items():
-            place = builder.bitcast(builder.gep(out.data, [_NUMBER(start)]), reals.as_pointer())
-            builder.store(builder.load(lanes), place, align=8)
-
-    return types.none(words, weights, sums, bits), emit
-
-
-@compiled_as(_add_by_bit)
-def sum_by_bit(words: Ints, weights: Floats, sums: Floats, bits: int) -> None:
-    """For each of the low `bits`, add up in order the weights of the words that have it.
-
-    `bits` is a constant multiple of 8, and the arrays are contiguous, of 64-bit numbers.
-    """
-    sums[:] = 0
-    for word, weight in zip(words, weights, strict=True):
-        sums += weight * (word >> np.arange(bits) & 1)

@@ -16,7 +16,7 @@ from numba.core import event
 from numba.core.registry import CPUDispatcher
 from numba.extending import typeof_impl
 
-from crywolf_core.jit.backend import InnerCompiler, OuterCompiler
+from crywolf_core.jit.backend import SHARED, InnerCompiler, OuterCompiler, SharedCompiler
 from crywolf_core.jit.digest import source_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -57,14 +57,29 @@ def allocating_kernel(function: Function) -> Function:
     return _compile(function, source_digest(function.__module__), allocates=True)
 
 
-def specialise(template: Function, owners: Sequence[str], names: dict[str, Any]) -> Function:
+def specialise(
+    template: Function,
+    owners: Sequence[str],
+    names: dict[str, Any],
+    shared_for: tuple[Any, ...] = (),
+) -> Function:
     """Compile a copy of `template` in which the globals `names` come from the modules `owners`.
 
     Passing the functions as arguments would be simpler, but Numba never caches such a call.
+    With `shared_for`, the Numba types of its arguments, its callers share one copy of its machine
+    code, and do not each compile their own. Only specialised kernels may call such a one.
     """
     copy = FunctionType(template.__code__, {**template.__globals__, **names})
     digest = "".join(source_digest(module) for module in (template.__module__, *owners))
-    return _compile(cast(Function, copy), digest, allocates=False)
+    compiled: Any = _compile(copy, digest, allocates=False)
+    if COMPILING:
+        callees = [names.get(name) for name in template.__code__.co_names]
+        compiled.needs = [need for each in callees for need in getattr(each, "needs", ())]
+        if shared_for:
+            name = f"{template.__name__}_{digest}{SHARED}"
+            compiled.twin = functools.cache(lambda: _shared(copy, name, shared_for))
+            compiled.needs.append(compiled.twin)
+    return cast(Function, compiled)
 
 
 def uncompiled(function: Function) -> Function:
@@ -90,7 +105,21 @@ def _compile(function: Function, digest: str, *, allocates: bool, inline: bool =
     return cast(Function, for_python)
 
 
+def _shared(function: Any, name: str, arguments: tuple[Any, ...]) -> Any:
+    dispatcher = _dispatcher(function, name, SharedCompiler, _nrt=False, no_cpython_wrapper=True)
+    dispatcher.compile(arguments)
+    dispatcher.disable_compile()  # a second version would have the same name
+    return dispatcher
+
+
 class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    needs: Sequence[Callable[[], Any]] = ()  # each loads a shared kernel that it calls
+
+    def compile(self, signature: Any) -> Any:
+        for load in self.needs:
+            load()
+        return super().compile(signature)
+
     @property
     def _numba_type_(self) -> Any:
         return self.twin()._numba_type_
@@ -127,7 +156,10 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     said = False
 
     def on_start(self, event: Any) -> None:
-        if not self.said and isinstance(event.data["dispatcher"], _Kernel):
+        dispatcher = event.data["dispatcher"]
+        if not self.said and (
+            isinstance(dispatcher, _Kernel) or SHARED in dispatcher.py_func.__qualname__
+        ):
             self.said = True
             print("crywolf: compiling, which happens once and may take a minute", file=sys.stderr)
 

@@ -29,6 +29,12 @@ def address_of(context: Any, builder: Any, signature: Any, arguments: Any) -> An
     return builder.gep(array.data, [arguments[1]])
 
 
+def repeated(builder: Any, vector: Any, value: Any) -> Any:
+    """An LLVM vector of the type `vector`, with `value` in every place."""
+    first = builder.insert_element(vector(None), value, ir.IntType(64)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
+
+
 def _copy(_typing: Any, destination: Any, source: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         size = context.get_constant(types.intp, source.size)

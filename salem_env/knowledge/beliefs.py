@@ -3,8 +3,8 @@
 import numpy as np
 
 from crywolf_core.engine.world import NOBODY
-from crywolf_core.jit.bits import sum_by_bit
 from crywolf_core.jit.compiler import Code, allocating_kernel, kernel
+from crywolf_core.jit.reals import sum_by_bit
 from crywolf_core.jit.records import Bytes, Floats, Ints, Seat
 from salem_env.cards import Side, Tryal
 from salem_env.knowledge.hypotheses import (

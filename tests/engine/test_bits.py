@@ -2,8 +2,8 @@ import numba
 import numpy as np
 import pytest
 
-from crywolf_core.jit.bits import as_number, filled_places, places_of, sum_by_bit, write_flags
-from crywolf_core.jit.reals import positive_places
+from crywolf_core.jit.bits import as_number, filled_places, places_of, write_flags
+from crywolf_core.jit.reals import positive_places, sum_by_bit
 
 
 @numba.njit
