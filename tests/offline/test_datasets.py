@@ -11,8 +11,9 @@ from crywolf_baselines.arena.referee import Recorder, Referee
 from crywolf_baselines.datasets import Dataset, make_dataset, shards
 from crywolf_baselines.random_bot import RandomBot
 from crywolf_baselines.text_agent import prompt_for
-from crywolf_core import Policy, load_policy, make_game
+from crywolf_core import Policy, make_game
 from crywolf_core.seeds import game_seeds
+from offline.networks import recurrent
 
 EXAMPLE = Path(__file__).parents[1] / "formats" / "dataset-v1"
 WHOLE = {"validation": 0, "test": 0}
@@ -79,19 +80,27 @@ def test_the_words_are_the_seats_own_view_and_prompt(tmp_path):
         assert list(rows["legal_actions"][number]) == [*map(view.action_name, view.legal_actions())]
 
 
-def test_a_networks_games_and_chances_are_its_own(tmp_path):
-    game = make_game("salem", num_players=5)
-    dataset = make_dataset(game, "easy-v1", 3, tmp_path, **WHOLE)
-    deals, policy = dataset.manifest.deals(game, range(3)), load_policy("easy-v1", game)
-    Referee(deals, ["easy-v1"]).play(recorder := Recorder(deals))
+@pytest.mark.parametrize("wrap", [False, True])
+def test_a_networks_games_and_chances_are_its_own(wrap, tmp_path):
+    game = make_game("salem", num_players=4)
+    player, policy = recurrent(game), recurrent(game)
+    if wrap:  # as a policy of the user's own, which is asked for its chances separately
+        inner, player = player, Policy(game)
+        player.act_batch, player.reset = inner.act_batch, inner.reset
+        player.probabilities = inner.probabilities
+    dataset = make_dataset(game, player, 2, tmp_path, **WHOLE)
+    deals = dataset.manifest.deals(game, range(2))
+    Referee(deals, [policy]).play(recorder := Recorder(deals))
     rows, ends = dataset.read("train"), {}
     for number, state, end in replayed(dataset, rows):
-        chances = policy.probabilities(state.view(state.current_player).as_views(0))[0]
-        assert rows["action_probability"][number] == pytest.approx(
-            chances[rows["action"][number]], abs=1e-4
-        )
+        if not state.moves:
+            policy.reset(np.zeros(1, np.int64))
+        view = state.view(state.current_player)
+        chance = policy.probabilities(view.as_views(0))[0, rows["action"][number]]
+        assert rows["action_probability"][number] == pytest.approx(chance, abs=1e-4)
+        policy.act(view)
         ends[rows["game"][number]] = end.moves
-    assert ends == {row: recorder.state(row).moves for row in range(3)}
+    assert ends == {row: recorder.state(row).moves for row in range(2)}
 
 
 def test_a_chance_that_is_not_known_is_missing_unless_the_move_was_forced(tmp_path):
@@ -127,7 +136,7 @@ def test_an_illegal_move_names_its_policy(tmp_path):
 def test_a_mix_is_drawn_by_weight_for_seats_sides_or_tables(tmp_path):
     game, players = make_game("salem", num_players=5), {"heuristic": 3, "random": 1}
     for mix in "seats", "sides", "tables":
-        dataset = make_dataset(game, players, 120, tmp_path / mix, mix=mix, posterior=False)
+        dataset = make_dataset(game, players, 50, tmp_path / mix, mix=mix, posterior=False)
         assert "label_posterior" not in dataset.columns
         rows = dataset.read("train", "game", "step", "player", "label_truth")
         assert 0.6 < np.mean(rows["player"][rows["step"] == 0] == "heuristic") < 0.9

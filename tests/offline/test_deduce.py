@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import itertools
 import json
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from crywolf_baselines.deduction import Deduction, FrozenGames, deduce, freeze
 from crywolf_baselines.deduction.frozen import kinds_and_viewers
 from crywolf_baselines.deduction.scores import score_group
 from crywolf_core import Policy, make_game
+from offline.networks import recurrent
 
 FORMATS = Path(__file__).parents[1] / "formats"
 STAGES = {"wolf": ("turns", 6), "salem": ("revealed", 5)}
@@ -94,6 +96,11 @@ def test_the_posterior_has_no_gap_to_itself(frozen):
     assert overall.policy.auc == overall.posterior.auc
 
 
+def test_the_result_says_whether_the_posterior_helped(wolf):
+    assert score(hedged, wolf, games=10).reads_posterior
+    assert not score(lambda view: np.full((5, 5), 0.2), wolf, games=10).reads_posterior
+
+
 def test_a_model_that_never_acts_sees_one_seat_of_each_game_in_order(frozen):
     class Watcher(Policy):
         def reset(self, rows):
@@ -109,6 +116,23 @@ def test_a_model_that_never_acts_sees_one_seat_of_each_game_in_order(frozen):
     for number, view, _ in seen(frozen):
         texts[number].append(view.text())
     assert sorted(watcher.memory.values()) == sorted(texts.values())
+
+
+def test_a_networks_memory_moves_on_as_it_does_in_play(wolf):
+    def log_loss(remembers):
+        policy, losses = recurrent(wolf.make_game()), []
+        for _, views in itertools.groupby(seen(wolf), lambda each: each[0]):
+            policy.reset(np.zeros(1, np.int64))
+            for _, view, truth in views:
+                stated = policy.beliefs(view.as_views(0))[0]
+                losses.append(-np.log(np.delete(stated[truth == 1], view.seat).clip(1e-6)).mean())
+                if remembers:
+                    policy.act(view)
+        return pytest.approx(np.mean(losses), rel=1e-4)
+
+    found = score(recurrent(wolf.make_game()), wolf).overall.policy.log_loss.value
+    assert found == log_loss(remembers=True)
+    assert found != log_loss(remembers=False)
 
 
 def test_a_part_asks_for_just_so_many_views_and_a_larger_part_holds_it(wolf):
@@ -200,3 +224,39 @@ def test_the_first_formats_open_and_still_agree(crywolf):
     assert fresh.digest == old.digest
     assert fresh.overall.policy.log_loss.value == pytest.approx(old.overall.policy.log_loss.value)
     assert old.text() in crywolf(command)
+
+
+@pytest.mark.parametrize(
+    ("name", "digest", "loss"),
+    [("wolf", "ad6fce0b0e3257d5", 0.706711), ("salem", "c9cb901748ef90c0", 0.317594)],
+)
+def test_the_shipped_games_never_change(name, digest, loss):
+    frozen = FrozenGames.shipped(name)
+    assert frozen.digest() == digest
+    overall = score("bayes", frozen, games=100, views=500).overall
+    assert overall.posterior.log_loss.value == pytest.approx(loss, abs=1e-5)
+
+
+@pytest.mark.slow
+def test_every_shipped_game_replays_and_workers_change_nothing():
+    def log_losses(**settings):
+        result = deduce("bayes", views=300, **settings)
+        return {name: each.overall.policy.log_loss for name, each in result.games.items()}
+
+    assert list(log_losses(workers=2)) == ["salem", "wolf"]
+    assert log_losses(game="wolf", games=600, workers=2) == log_losses(game="wolf", games=600)
+
+
+def test_without_a_game_a_model_is_scored_in_those_that_it_loads_for():
+    class WolfOnly(Policy):
+        def __init__(self, game, seed):
+            super().__init__(game, seed)
+            if game.name != "wolf":
+                raise ValueError("it reads Wolf")
+
+        def beliefs(self, views):
+            return views.beliefs()
+
+    assert list(deduce(WolfOnly, games=10).games) == ["wolf"]
+    with pytest.raises(ValueError, match="it reads Wolf"):
+        deduce(WolfOnly, "Salem")

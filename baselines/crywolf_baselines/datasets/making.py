@@ -32,6 +32,7 @@ from crywolf_baselines.datasets.minari_copy import (
     write_minari,
 )
 from crywolf_baselines.datasets.shards import pq, write_shard
+from crywolf_baselines.datasets.tapes import free_tapes
 from crywolf_core import Game
 from crywolf_core.adapters.opponents import Mix, weighted_policies
 from crywolf_core.inputs.checks import boolean, one_of, whole_number
@@ -171,7 +172,10 @@ def _play(
         for path, games in files.items()
         if not (folder / path).exists()
     ]
-    run_jobs(jobs, usable_workers(workers, sources), progress)
+    try:
+        run_jobs(jobs, usable_workers(workers, sources), progress)
+    finally:
+        free_tapes()
     rows = {
         split: sum(pq.read_metadata(folder / path).num_rows for path in files)
         for split, files in shards.items()

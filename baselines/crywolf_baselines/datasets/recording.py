@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from crywolf_baselines.arena.referee import Deals, Referee
 from crywolf_baselines.datasets.chances import WithChances
 from crywolf_baselines.datasets.manifest import Manifest
+from crywolf_baselines.datasets.tapes import Tape
 from crywolf_core.jit.records import Ints
 from crywolf_core.registry import PolicySource
 from crywolf_core.view import observer_first
@@ -20,8 +21,10 @@ Columns = dict[str, NDArray[Any]]
 class Recording:
     """The decisions of some games. `rows` gives them by game, then by seat, then in order."""
 
-    def __init__(self, manifest: Manifest, deals: Deals, sources: Sequence[PolicySource]) -> None:
-        self.deals, self._posterior = deals, manifest.posterior
+    def __init__(
+        self, manifest: Manifest, deals: Deals, sources: Sequence[PolicySource], observations: Tape
+    ) -> None:
+        self.deals, self._posterior, self._observations = deals, manifest.posterior, observations
         referee = Referee(deals, sources)
         self.batch, lineup = referee.batch, referee.lineup
         self._players = [WithChances(policy) for policy in lineup.policies]
@@ -29,8 +32,8 @@ class Recording:
         _seat(referee, manifest)
         self._noted: dict[str, list[NDArray[Any]]] = defaultdict(list)
         self._moves = np.zeros(len(self.batch), np.int32)
+        self._steps = np.zeros(referee.seating.shape, np.int32)
         referee.play(self._note)
-        # One at a time, so that memory never holds everything twice.
         self._played = {name: np.concatenate(self._noted.pop(name)) for name in list(self._noted)}
         self._order = np.lexsort((self._played["seat"], self._played["row"]))
         self._outcomes = self._work_out_outcomes()
@@ -47,6 +50,7 @@ class Recording:
         columns = {name: each.take(self._order[chosen], 0) for name, each in self._played.items()}
         columns |= {name: each[chosen] for name, each in self._outcomes.items()}
         rows, seats, last = columns.pop("row"), columns["seat"], columns["is_last"]
+        columns["observation"] = self._observations.take(self._order[chosen])
         columns["game"] = rows + self.deals.numbers.start
         columns["final_observation"] = self.batch.views(rows[last], seats[last]).observations
         for name in {"label_truth", "label_posterior"} & set(columns):
@@ -54,23 +58,24 @@ class Recording:
         return columns
 
     def _note(self, number: int, rows: Ints, actions: Ints) -> None:
-        batch, views = self.batch, self.batch.acting_views(rows)
+        batch, seats = self.batch, self.batch.current_players[rows]
+        self._observations.append(batch.observations, rows)
         decisions = {
             "row": rows.copy(),
-            "seat": views.seats,
-            "step": views.decision_counts(),
+            "seat": seats,
+            "step": self._steps[rows, seats],
             "player": np.full(len(rows), number),
-            "observation": views.observations,
-            "action_mask": views.action_masks,
+            "action_mask": batch.action_masks.take(rows, 0),
             "action": actions.copy(),
             "action_probability": self._players[number].chances,
             "label_move": self._moves[rows],
             "label_truth": batch.truth(rows),
-            "earned": batch.returns(rows)[np.arange(len(rows)), views.seats],
+            "earned": batch.returns(rows)[np.arange(len(rows)), seats],
         }
         if self._posterior:
-            decisions["label_posterior"] = views.beliefs().astype(np.float32)
+            decisions["label_posterior"] = batch.store.beliefs(rows, seats).astype(np.float32)
         self._moves[rows] += 1
+        self._steps[rows, seats] += 1
         for name, values in decisions.items():
             self._noted[name].append(values)
 

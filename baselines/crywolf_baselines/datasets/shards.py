@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from crywolf_baselines.arena.referee import Deals
 from crywolf_baselines.datasets.manifest import Manifest
 from crywolf_baselines.datasets.recording import Columns, Recording
+from crywolf_baselines.datasets.tapes import borrowed_tape
 from crywolf_baselines.datasets.texts import text_columns
 from crywolf_core.inputs.extras import require
 from crywolf_core.inputs.files import write_atomically
@@ -20,9 +21,8 @@ from crywolf_core.registry import PolicySource
 pa, pq = require("pyarrow", "data"), require("pyarrow.parquet", "data")
 
 # Games are written in groups of about this much, which is what a reader must hold at once.
-GROUP_BYTES = 16 * 2**20
+GROUP_BYTES = 8 * 2**20
 TEXT_BYTES = 16_000  # a rough size for one row's words
-_WITH_FEW_VALUES = ["split", "player", "label_truth.list.element"]
 
 
 def schema_of(manifest: Manifest) -> Any:
@@ -60,7 +60,13 @@ def write_shard(
     path: Path, manifest: Manifest, deals: Deals, sources: Sequence[PolicySource]
 ) -> None:
     """Play the deals, and write them into the folder of their split."""
-    recording, schema = Recording(manifest, deals, sources), schema_of(manifest)
+    with borrowed_tape(manifest.layout.observation_size) as tape:
+        content = _as_parquet(Recording(manifest, deals, sources, tape), manifest, path.parent.name)
+    write_atomically(path, content)
+
+
+def _as_parquet(recording: Recording, manifest: Manifest, split: str) -> Any:
+    schema = schema_of(manifest)
     names = pa.array([player.name for player in manifest.players])
     row_bytes = manifest.layout.observation_size + TEXT_BYTES * (manifest.text + manifest.prompts)
     starts = recording.game_starts()
@@ -70,18 +76,18 @@ def write_shard(
         content,
         schema,
         compression="zstd",
-        use_dictionary=_WITH_FEW_VALUES,
+        use_dictionary=["split", "player"],
         write_statistics=["split", "game", "player"],
     ) as writer:
         for start, stop in itertools.pairwise([*starts[first_games], len(recording)]):
             columns = recording.rows(slice(start, stop))
             arrays = _as_arrow(columns)
             arrays["player"] = names.take(columns["player"])
-            arrays["split"] = pa.repeat(path.parent.name, stop - start)
+            arrays["split"] = pa.repeat(split, stop - start)
             if manifest.text or manifest.prompts:
-                arrays |= text_columns(manifest, deals, columns)
+                arrays |= text_columns(manifest, recording.deals, columns)
             writer.write_table(pa.table(arrays, schema))
-    write_atomically(path, content.getvalue())
+    return content.getvalue()
 
 
 def as_numpy(column: Any, name: str, manifest: Manifest) -> NDArray[Any]:

@@ -44,6 +44,7 @@ class GameDeduction(Model):
     env_version: int
     options: dict[str, Any]
     is_whole: bool
+    reads_posterior: bool  # whether the exact posterior helped the policy
     overall: Group
     by: dict[str, dict[str, Group]]
     counts: dict[str, int | float] = Field(default_factory=dict)  # as in `Conduct`
@@ -51,6 +52,8 @@ class GameDeduction(Model):
     def text(self) -> str:
         overall, part = self.overall, "" if self.is_whole else "a part of "
         heading = f"{overall.views:,} views in {overall.games:,} games: {part}{self.frozen}"
+        if self.reads_posterior:
+            heading += "\nThe policy had the exact posterior to help it."
         if any(self.counts.values()):
             heading += f"\nThe policy's counts: {counts_text(self.counts)}"
         measures = ["log-loss", "Brier", "AUC", "calibration error"]

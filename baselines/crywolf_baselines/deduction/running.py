@@ -60,9 +60,7 @@ def deduce(
 def _sets_for(
     policy: PolicySource, game: str | None, frozen: FrozenGames | str | os.PathLike[str] | None
 ) -> list[FrozenGames]:
-    names = (
-        shipped_games() or game_names() if game is None else [one_of("game", game, game_names())]
-    )
+    names = shipped_games() if game is None else [one_of("game", game, game_names())]
     if frozen is None:
         sets = list(map(FrozenGames.shipped, names))
     else:
@@ -125,13 +123,15 @@ def _conclude(
         name: score(slice(None), slice(fact, fact + 1))
         for fact, name in enumerate(game.belief_names)
     }
+    conduct = Conduct.total(each for _, each in chunks)
     return GameDeduction(
         frozen=header.name,
         digest=frozen.digest(),
         env_version=header.env_version,
         options=header.options,
         is_whole=len(answers.games) == frozen.view_counts.sum(),
-        counts=Conduct.total(conduct for _, conduct in chunks).counts,
+        reads_posterior=conduct.read_posterior,
+        counts=conduct.counts,
         overall=score(slice(None)),
         by={way: groups for way, groups in by.items() if groups},
     )
