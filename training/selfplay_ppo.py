@@ -21,8 +21,8 @@ from crywolf_core import Game, Policy, Views, make_game
 
 GAMES_AN_ITERATION = 256
 MINIBATCH_SIZE = 512
-LEARNING_RATE = 3e-3
-GAE_LAMBDA = 0.8  # there is no discount, or a loser would gain by stalling
+LEARNING_RATE = 2e-3
+GAE_LAMBDA = 0.95  # there is no discount, or a loser would gain by stalling
 CLIP_COEF, ENT_COEF, VF_COEF, MAX_GRAD_NORM = 0.2, 0.01, 0.5, 0.5
 WIDTH = 48
 
