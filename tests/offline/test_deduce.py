@@ -182,7 +182,7 @@ def test_intervals_go_by_games_so_repeating_views_does_not_narrow_them():
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        ("random", "'random' raised .*states no beliefs"),
+        ("random", "'random' states no beliefs"),
         (lambda view: view.legal_actions()[0], r"must have the shape \(5, 5\)"),
         (lambda view: view.beliefs() * 100, "chances from 0 to 1"),
         (lambda view: view.beliefs() * np.nan, "chances from 0 to 1"),

@@ -81,14 +81,17 @@ def ask(
                 answered, stated = lineup.ask_those_that_answer(MODEL, rows, _beliefs)
                 if stated is not None:
                     answers.append(answers_in(rows[answered], stated))
+                elif answered.any():
+                    raise ValueError(
+                        f"the policy {lineup.names[MODEL]!r} states no beliefs; "
+                        "give one that defines `beliefs`, or a function of a view"
+                    )
                 rows = move(rows)
     return answers, referee.conduct(MODEL)
 
 
-def _beliefs(policy: Policy, views: Views) -> Floats:
+def _beliefs(policy: Policy, views: Views) -> Floats | None:
     beliefs = stated_beliefs(policy, views)
-    if beliefs is None:
-        raise ValueError("it states no beliefs; define `beliefs`, or give a function of a view")
     if isinstance(policy, NeuralPolicy) and (
         policy.memory.is_recurrent or policy.memory.reads_news
     ):
