@@ -1,6 +1,7 @@
 """Anchored headlines, their worst case, and paired differences."""
 
 import json
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -185,3 +186,11 @@ def test_a_bad_suite_is_refused(tmp_path, old, new, message):
     path.write_text((FORMATS / "suite-v2.yaml").read_text().replace(old, new))
     with pytest.raises(ValueError, match=message):
         Suite.load(path)
+
+
+def test_the_manual_shows_the_stored_results_of_the_present_suite():
+    script = runpy.run_path(FORMATS.parents[1] / "docs" / "generate_leaderboard.py")
+    page = script["PAGE"].read_text("utf-8")
+    assert script["updated"](page) == page
+    stored = [Result.load(path) for path in script["RESULTS"].glob("*/*.json")]
+    assert {result.suite_digest for result in stored} == {Suite.find("standard-v2").digest()}
