@@ -1,7 +1,7 @@
 """Free speech at a table, and the players who take part in it. The engine knows nothing of it."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, runtime_checkable
 
@@ -25,6 +25,14 @@ class Utterance(NamedTuple):
         return self.audience is None or seat in self.audience
 
 
+class Talk(list[Utterance]):
+    """All that a seat has heard, and whether its next move can carry speech."""
+
+    def __init__(self, heard: Iterable[Utterance] = (), *, may_speak: bool = False) -> None:
+        super().__init__(heard)
+        self.may_speak = may_speak
+
+
 @dataclass(frozen=True, eq=False)
 class Move:
     """An action, by name or number, and what goes with it."""
@@ -42,7 +50,7 @@ class Move:
 class Player(Protocol):
     """Whatever can hold seats in a room. A policy that has `decide` is seated through it."""
 
-    async def decide(self, view: View, talk: Sequence[Utterance]) -> Move:
+    async def decide(self, view: View, talk: Talk) -> Move:
         """The move of `view.seat`, which has heard `talk`.
 
         Other rooms share the event loop, so slow work belongs in `asyncio.to_thread`. The call is

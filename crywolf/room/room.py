@@ -20,7 +20,7 @@ from crywolf_core.jit.records import Floats, Seat
 from crywolf_core.presentation import moderating
 from crywolf_core.presentation.showing import legal_names, move_label
 from crywolf_core.replay import Replay
-from crywolf_core.talk import MAX_SPEECH, Move, Player, Utterance, one_line
+from crywolf_core.talk import MAX_SPEECH, Move, Player, Talk, Utterance, one_line
 
 _SEAT, _MOVES, _HOURGLASS = range(3)  # what a random number is for
 _log = logging.getLogger(__name__)
@@ -198,7 +198,12 @@ class Room:
     async def _decide(self, view: View) -> Move:
         holder = self.holders[view.seat]
         player = self._players.get(_identity(holder)) or await asyncio.to_thread(self.load, holder)
-        return await player.decide(view, [said for said in self.talk if said.reaches(view.seat)])
+        heard = (said for said in self.talk if said.reaches(view.seat))
+        return await player.decide(view, Talk(heard, may_speak=self._may_speak_with_move(view)))
+
+    def _may_speak_with_move(self, view: View) -> bool:
+        # One line for each secret move would count them.
+        return self.has_talk and self.window is None and moderating.may_speak(view)
 
     def _outcome(self, view: View, thinking: "asyncio.Future[Move]") -> Played:
         try:
@@ -214,8 +219,7 @@ class Room:
         if self.names[view.seat]:
             stand_in = {"room": f"{label(self.holders[view.seat])} stood in."}
             played = replace(played, notes={**played.notes, **stand_in})
-        # One line for each secret move would count them.
-        if text and self.has_talk and self.window is None and moderating.may_speak(view):
+        if text and self._may_speak_with_move(view):
             self._utter(view.seat, text)
         return played
 

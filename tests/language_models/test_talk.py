@@ -59,6 +59,20 @@ def test_a_model_is_not_asked_to_speak_while_the_town_sleeps():
     assert replay.talk[0].text == "I am awake."
 
 
+@pytest.mark.parametrize("has_talk", [True, False])
+def test_a_model_is_invited_to_speak_only_in_a_room_with_talk(has_talk):
+    prompts = []
+
+    @text_agent
+    def model(prompt):
+        prompts.append(prompt)
+        return f"Action: {move_for(prompt)}"
+
+    state = make_game("wolf", num_players=4, rounds=1).new_state(3)
+    asyncio.run(Room(state, [model] * 4, has_talk=has_talk).play())
+    assert prompts and any('"Say: "' in prompt for prompt in prompts) == has_talk
+
+
 def test_a_model_plays_at_the_web_table_which_shows_none_of_its_reasoning(server):
     server.respond = chat
     app = make_app(["openai:m"], "random", 1)

@@ -31,9 +31,8 @@ from crywolf_core import Game, Policy, View, Views
 from crywolf_core.engine.chance import below, mix
 from crywolf_core.inputs.checks import boolean, shown, whole_number
 from crywolf_core.jit.records import Floats, Ints
-from crywolf_core.presentation import moderating
 from crywolf_core.presentation.showing import legal_names
-from crywolf_core.talk import Move, Utterance
+from crywolf_core.talk import Move, Talk, Utterance
 
 MAX_NOTE = 4000  # characters of a move's reasoning in a replay; the log has it all
 _CUT_OFF = "it was cut off before its end, so be briefer"
@@ -99,11 +98,10 @@ class TextAgent(Policy):
         """`act_batch` without the wait, so that each game can go on when its own reply comes."""
         return list(map(self._start, self._move_questions(views)))
 
-    async def decide(self, view: View, talk: Sequence[Utterance]) -> Move:
+    async def decide(self, view: View, talk: Talk) -> Move:
         """Its move in a room, where it hears the others and may speak."""
         key = mix(mix(self.seed, view.seat), len(view.history()))
-        may_speak = moderating.may_speak(view) and not moderating.is_secret_phase(view)
-        question = self._move_question(view, key, mix(key, 0), talk, may_speak)
+        question = self._move_question(view, key, mix(key, 0), talk, talk.may_speak)
         decision = await asyncio.wrap_future(await asyncio.to_thread(self._start, question))
         notes = {"reasoning": decision.reasoning[-MAX_NOTE:]} if decision.reasoning else {}
         return Move(decision.action, decision.speech, notes)
