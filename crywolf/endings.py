@@ -1,5 +1,6 @@
 """How a command ends when it does not finish: promptly, with a reason, and never with status 0."""
 
+import atexit
 import contextlib
 import functools
 import os
@@ -72,6 +73,9 @@ def ending_on_signals() -> Iterator[None]:
     except SystemExit as ending:
         if ending.code:
             signal.alarm(GRACE_SECONDS)  # Python would wait for a policy's stuck thread
+            if not received:
+                # This runs once the threads have ended. What follows is slow on a busy machine.
+                atexit.register(signal.alarm, 0)
         raise
     finally:
         if received:

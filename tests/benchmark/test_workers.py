@@ -17,7 +17,7 @@ from crywolf_core import load_policy, make_game
 from crywolf_core.inputs.refusals import is_refusal
 
 POLICIES = """
-import os, sys, threading, time
+import atexit, os, sys, threading, time
 
 def hang(view):
     open(f"{os.getpid()}.up", "w").close()
@@ -32,6 +32,10 @@ def vanish(view):
 def hang_in_a_thread(view):
     threading.Thread(target=hang, args=[view]).start()
     time.sleep(600)
+
+def tidy_up_slowly(view):
+    atexit.register(time.sleep, 3)
+    raise ValueError("it is over")
 """
 # One stand-in for every command with workers: they all reach them through `run_jobs`.
 COMMAND = """
@@ -135,6 +139,13 @@ def test_a_policys_stuck_thread_does_not_keep_the_process(start):
     process, _ = start("command.py hang_in_a_thread 1", hanging=1)
     process.send_signal(signal.SIGINT)
     assert ending(process) == (-signal.SIGALRM, "crywolf: stopped before the end\n")
+
+
+@posix
+@pytest.mark.slow
+def test_a_failure_keeps_its_status_though_python_is_slow_to_end(start):
+    code, text = ending(start("command.py tidy_up_slowly 1")[0])
+    assert (code, "it is over" in text) == (1, True), text
 
 
 @posix
