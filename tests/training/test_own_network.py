@@ -94,7 +94,18 @@ def test_no_file_makes_a_class_be_imported_unasked(tmp_path):
     run.config.write_text(run.config.read_text().replace("mynets:", "run.mynets:"))
     with pytest.raises(ValueError, match="code that lies inside it"):
         load(run.path, game)
-    assert not {"mynets", "run.mynets"} & sys.modules.keys()
+    member = shutil.copytree(run.path, tmp_path / "group" / "seed_0")
+    shutil.copy("mynets.py", "group")
+    (member / "config.yaml").write_text(run.config.read_text().replace("run.my", "group.my"))
+    with pytest.raises(ValueError, match="group asks for code that lies inside it"):
+        load(member, game)
+    assert not {"mynets", "run.mynets", "group.mynets"} & sys.modules.keys()
+
+
+def test_a_memory_is_refused_a_share_of_the_decisions(tmp_path):
+    with pytest.raises(ValueError, match="keep_share must be 1"):
+        train(config_of("Net", keep_share=0.5), tmp_path / "run")
+    assert not (tmp_path / "run").exists()
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from crywolf_core.inputs.checks import whole_number
-from crywolf_training.config import RunConfig
+from crywolf_training.config import SEED_FOLDERS, RunConfig
 from crywolf_training.run_folder import RunFolder
 
 Config = TypeVar("Config", bound=RunConfig)
@@ -26,4 +26,4 @@ def runs_in(folder: Path) -> list[RunFolder]:
     """The run that a folder is, or the runs of its group."""
     if RunFolder(folder).config.is_file():
         return [RunFolder(folder)]
-    return [RunFolder(config.parent) for config in sorted(folder.glob("seed_*/config.yaml"))]
+    return [RunFolder(each.parent) for each in sorted(folder.glob(f"{SEED_FOLDERS}/config.yaml"))]

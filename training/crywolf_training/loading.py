@@ -10,7 +10,7 @@ from typing import Any
 from crywolf_baselines.neural.runs import read_checkpoint
 from crywolf_core import Game, Policy
 from crywolf_core.inputs.extras import require
-from crywolf_training.config import NetworkConfig, PPOConfig
+from crywolf_training.config import SEED_FOLDERS, NetworkConfig, PPOConfig
 
 
 def load_agent(rest: str, game: Game, seed: int | None) -> Policy:
@@ -46,9 +46,12 @@ def _configured_class(folder: Path) -> str:
     if module is None:
         raise ValueError(f"{folder} has no config that names its network: agent:MODULE:CLASS:PATH")
     # Otherwise a folder from a stranger could bring its own code, and have it run unasked.
-    if Path(*module.partition(":")[0].split(".")).resolve().is_relative_to(folder.resolve()):
+    code, brought = Path(*module.partition(":")[0].split(".")).resolve(), folder.resolve()
+    if brought.match(SEED_FOLDERS) and brought.parent != Path.cwd():
+        brought = brought.parent  # a group comes as one folder
+    if code.is_relative_to(brought):
         raise ValueError(
-            f"{folder} asks for code that lies inside it. If you trust that code, name it: "
+            f"{brought} asks for code that lies inside it. If you trust that code, name it: "
             f"agent:{module}:{folder}"
         )
     return module

@@ -26,6 +26,8 @@ class Learner:
 
     def __init__(self, config: PPOConfig, family: Family, ranks: Ranks) -> None:
         self.config, self.family, self.ranks = config, family, ranks
+        if config.keep_share < 1 and family.first.initial_state(1) is not None:
+            raise ValueError("a memory learns from whole trajectories, so keep_share must be 1")
         self.optimiser = Optimiser(family.first, config.optimiser, config.max_grad_norm, ranks)
         trails = config.magnet.is_used() and config.magnet.policy is None
         self.magnet = family.copy() if trails else None
