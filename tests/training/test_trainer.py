@@ -8,15 +8,18 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from crywolf.commands.exploit import exploit
 from crywolf_baselines import load
 from crywolf_baselines.arena.evaluation import evaluate
 from crywolf_baselines.arena.workers import run_jobs
 from crywolf_baselines.neural.checkpoints import Checkpoint
 from crywolf_core import make_game
+from crywolf_training import comparison
 from crywolf_training.config import load_config
 from crywolf_training.run_folder import RunFolder
 from crywolf_training.trainer import train
@@ -202,6 +205,37 @@ def test_a_live_run_is_evaluated_at_one_checkpoint(tmp_path, stopped):
 
     first, second = run_jobs([job, job], workers=1)
     assert first == second != job()
+
+
+def test_a_response_is_scored_against_the_checkpoint_that_it_was_trained_against(
+    tmp_path, stopped, monkeypatch
+):
+    _, early, late = stopped
+    game, live, met = make_game("wolf"), shutil.copytree(early, tmp_path / "run"), []
+
+    def meet(*arguments, **keywords):
+        met.append(load(live, game).weights["plain.bias"].tolist())
+        shutil.copy(late / "policy.safetensors", live)
+        return SimpleNamespace(path=live, gain=0, gain_ci95=(0, 0))
+
+    monkeypatch.setattr("crywolf.training_display.train_with_progress", meet)
+    monkeypatch.setattr("crywolf_baselines.arena.evaluate", meet)
+    exploit(str(live), "wolf", out=tmp_path / "response")
+    meet()
+    assert met[0] == met[1] != met[2]
+
+
+def test_a_comparison_names_a_run_that_is_unfinished_or_at_another_table(
+    tmp_path, stopped, monkeypatch
+):
+    monkeypatch.setattr("crywolf_baselines.arena.workers.available_cores", lambda: 1)
+    _, early, late = stopped
+    other = RunFolder(shutil.copytree(early, tmp_path / "other"))
+    other.config.write_text("game: wolf\noptions: {num_players: 8}")
+    with pytest.warns(UserWarning) as told:
+        comparison.compare_runs([RunFolder(late)], [other], ["random"], 4, 0)
+    said = [str(each.message).removeprefix(f"{other.path} ").partition(":")[0] for each in told]
+    assert said == ["is meant for 8 players, but plays with 5", "is not finished"]
 
 
 def test_for_side_is_refused_in_a_game_without_sides():

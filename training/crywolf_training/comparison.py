@@ -2,7 +2,8 @@
 
 import functools
 import math
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ from crywolf_baselines.arena.intervals import Estimate, Z, mean_difference
 from crywolf_baselines.arena.referee import Deals, check_policies, usable_workers
 from crywolf_baselines.arena.workers import run_jobs
 from crywolf_baselines.benchmark import Result, paired_difference
+from crywolf_baselines.neural.runs import one_checkpoint_a_run, read_checkpoint
+from crywolf_core import Game
 from crywolf_core.inputs.documents import Document, Model
 from crywolf_core.registry import default_policy
 from crywolf_training.config import RunConfig, read_settings
@@ -42,6 +45,7 @@ class Comparison(Document):
     differences: list[Difference]
 
 
+@one_checkpoint_a_run()
 def compare_runs(
     a: Sequence[RunFolder], b: Sequence[RunFolder], against: Sequence[str], games: int, seed: int
 ) -> list[Difference]:
@@ -52,6 +56,9 @@ def compare_runs(
     policies, roles = [run.path for run in [*a, *b]], roles_in(game, headline_seats(game))
     against = against or [default_policy(game)]
     check_policies([*policies, *against], game)
+    for run, own in zip([*a, *b], [game, *others], strict=True):
+        for handicap in _handicaps(run, own, game):
+            warnings.warn(f"{run.path} {handicap}", stacklevel=1)
     differences = []
     for opponent in against:
         jobs = [
@@ -101,6 +108,15 @@ def results_in(path: Path) -> list[Result]:
     return [
         Result.load(file) for file in (sorted(path.glob("*.json")) if path.is_dir() else [path])
     ]
+
+
+def _handicaps(run: RunFolder, trained_on: Game, played: Game) -> Iterator[str]:
+    """What counts against a run in a comparison, and is no fault of its method."""
+    if trained_on.num_players != played.num_players:
+        yield f"is meant for {trained_on.num_players} players, but plays with {played.num_players}"
+    match read_checkpoint(run.path).origin if run.policy.is_file() else {}:
+        case {"steps": int(steps), "config": {"steps": int(planned)}} if steps < planned:
+            yield f"is not finished: it has had {steps:,} of its {planned:,} steps"
 
 
 def _with_seeds(
