@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # What the side environments share with the main one, so that all use one compile cache.
 SHARED := $(shell grep -E '^(torch|numba|numpy)==' constraints.txt)
 
-.PHONY: help quickstart dev warm test test-slow test-lowest lint soak speed scripts
+.PHONY: help quickstart dev warm test test-slow test-lowest lint docs soak speed scripts
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
@@ -33,6 +33,9 @@ lint: dev ## Check style, types and the direction of imports
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(VENV)/has-docs ## Build the manual as a site in build/site, and check its links
+	$(BIN)/mkdocs build
 
 soak: dev ## Play a great many random games, checking the engines' invariants
 	$(BIN)/python tests/soak.py $(ARGS)

@@ -1,6 +1,9 @@
 """The manual's snippets run, and its links lead somewhere."""
 
+import json
 import re
+import runpy
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +12,13 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs" / "tutorial.md"
+# Added to the tutorial's commands, where the last value of a flag is the one that counts.
+SHRUNKEN = {
+    "train": "--set steps=30000 --set evaluation.times=1 --set evaluation.games=20",
+    "eval": "--games 50 --workers 1",
+    "benchmark": "--scale 0.01 --workers 1",
+}
 
 
 def blocks(page, language):
@@ -16,10 +26,41 @@ def blocks(page, language):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "python") and p != TUTORIAL], ids=lambda p: p.name
+)
 def test_a_pages_python_runs_in_order(page, tmp_path):
     (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
     subprocess.run([sys.executable, "page.py"], cwd=tmp_path, check=True)
+
+
+@pytest.mark.slow
+def test_the_tutorial_ends_with_a_benchmarked_network(tmp_path):
+    for block in blocks(TUTORIAL, "python") + blocks(TUTORIAL, "yaml"):
+        (tmp_path / re.match(r"# (\S+)\n", block)[1]).write_text(block, "utf-8")
+    _installing, *commands = blocks(TUTORIAL, "sh")
+    printed = {}
+    for program, name, *rest in map(shlex.split, "".join(commands).splitlines()):
+        start = {"python": [sys.executable], "crywolf": [sys.executable, "-m", "crywolf"]}[program]
+        command = [*start, name, *rest, *SHRUNKEN.get(name, "").split()]
+        printed[name] = subprocess.check_output(command, cwd=tmp_path, encoding="utf-8")
+
+    shapes = re.findall(r"^\| `(\w+)` \| (\d.*?) \|", TUTORIAL.read_text("utf-8"), re.M)
+    promised = {part: tuple(map(int, re.findall(r"\d+", shape))) for part, shape in shapes}
+    assert printed["look.py"].splitlines()[-1] == str(promised)
+    assert re.findall(r"^(score|par|gain) ", printed["eval"], re.M) == ["score", "par", "gain"]
+    for word in "unaided", "headline", "one seat", "mixed table", "worst":
+        assert word in printed["benchmark"]
+    results = [json.loads(path.read_bytes()) for path in tmp_path.glob("results/*.json")]
+    (mine,) = (result for result in results if result["policy"] == "runs/mine")
+    assert (mine["suite"], mine["track"]) == ("standard-v2", None)
+    assert mine["games"]["wolf"]["read_posterior"] is False
+    assert (tmp_path / "results" / "report.html").exists()
+
+
+def test_the_reference_is_what_the_docstrings_say():
+    for path, text in runpy.run_path(ROOT / "docs" / "generate_reference.py")["pages"]().items():
+        assert path.read_text("utf-8") == text, "run python docs/generate_reference.py"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
@@ -34,6 +75,9 @@ def test_a_pages_commands_and_flags_exist(page):
         if name not in ("is", "has", "and"):
             flags = {flag for p in commands[name].params for flag in p.opts + p.secondary_opts}
             assert set(re.findall(r"(?<!\S)--[a-z-]+", arguments)) <= flags | {"--help"}, name
+            words = shlex.split(arguments.removesuffix("\\"))
+            left_over = commands[name].make_context(name, words, resilient_parsing=True).args
+            assert not left_over, f"crywolf {name}{arguments}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
