@@ -121,7 +121,7 @@ def reference() -> Iterator[str]:
         for module, names in modules.items():
             for name in names:
                 item = found(module, name)
-                yield f"### {module}.{name}"
+                yield from (f"### {name}", f"In `{module}`.")
                 if item.is_function:
                     yield f"`{signature(name, item)}`"
                 yield described(item)
@@ -139,7 +139,7 @@ def commands() -> Iterator[str]:
             spellings = each.opts + each.secondary_opts if is_flag else [each.name.upper()]
             is_unset = each.default is None or each.default is False
             default = "required" if each.required else "" if is_unset else f"`{each.default}`"
-            meaning = (each.help or "").replace("|", r"\|")
+            meaning = (each.help or "").replace("|", r"\|").replace("<", "&lt;")
             rows.append(f"| `{'`, `'.join(spellings)}` | {default} | {meaning} |")
         yield "\n".join(rows)
 

@@ -58,6 +58,16 @@ def test_the_tutorial_ends_with_a_benchmarked_network(tmp_path):
     assert (tmp_path / "results" / "report.html").exists()
 
 
+def test_the_readme_repeats_the_leaderboards_headlines():
+    page = (ROOT / "docs" / "benchmark.md").read_text("utf-8")
+    leaderboard = page.split("<!-- results: standard-v2 -->")[1].split("<!-- end -->")[0]
+    row = r"^\| `(\S+)` \|.*\| (\S+ ± \S+) \| (\S+ ± \S+) \|$"
+    repeated = re.findall(row, (ROOT / "README.md").read_text("utf-8"), re.M)
+    assert repeated
+    for policy, *headlines in repeated:
+        assert re.findall(rf"^\| `{policy}` +\| (\S+ ± \S+)", leaderboard, re.M) == headlines
+
+
 def test_the_reference_is_what_the_docstrings_say():
     for path, text in runpy.run_path(ROOT / "docs" / "generate_reference.py")["pages"]().items():
         assert path.read_text("utf-8") == text, "run python docs/generate_reference.py"
