@@ -46,7 +46,7 @@ def test_numpy_and_torch_compute_the_same_all_through_a_game(name, architecture)
     for _ in range(40):
         views = batch.views()
         np.testing.assert_allclose(policy.beliefs(views), twin.beliefs(views), atol=1e-4)
-        np.testing.assert_allclose(policy.commit(views), twin.decide(views), atol=1e-4)
+        np.testing.assert_allclose(policy.commit(views), twin.commit(views), atol=1e-4)
         batch.step(batch.random_actions())
     observations = torch.tensor(batch.views().observations_in(policy.game.layout))
     features = twin.agent.features
