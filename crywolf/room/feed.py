@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from crywolf_core import Event, State, View
-from crywolf_core.engine.events import as_events
+from crywolf_core.engine.events import HISTORY_COLUMNS, as_events, seen_by
 from crywolf_core.jit.records import Seat
 from crywolf_core.presentation import moderating
 from crywolf_core.presentation.scene import Scene
@@ -67,15 +67,13 @@ class Feed:
 
     def look(self, state: State) -> None:
         """Catch up with the state. A move that this seat does not see changes nothing."""
-        view = state.view(self.seat or 0)
-        if self.seat is None:
-            news = state.events(secrets=False)[len(self.events) :]
-        else:
-            news = as_events(view.history()[len(self.events) :])
+        _, log = state.record_and_log()
+        news = as_events(seen_by(log, self.seat)[len(self.events) :, :HISTORY_COLUMNS])
         is_asked = self.seat is not None and self.seat == state.current_player
         was_asked = self.seat is not None and self.view.action_mask.any()
         if not (news or is_asked or was_asked):
             return
+        view = state.view(self.seat or 0)
         lines = self._told(view.game.narrate(news, self.seat))
         self.log += map(Line, lines)
         self.events += news

@@ -1,6 +1,7 @@
 """Who can hold a seat: a person, a policy, or anything else that has `decide`."""
 
 import asyncio
+import contextlib
 import inspect
 import math
 import threading
@@ -53,7 +54,7 @@ class PolicyPlayer:
     def _choose(self, view: View, key: int) -> Move:
         views, start = view.as_views(key), time.perf_counter()
         try:
-            with self._lock:
+            with self._lock, getattr(self.policy, "thinking_once", contextlib.nullcontext)():
                 action, beliefs = self.policy.act_batch(views)[0], self.policy.beliefs(views)
         except SystemExit as error:  # it would stop the event loop, and every room with it
             raise early_exit(error) from None

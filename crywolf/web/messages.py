@@ -4,8 +4,9 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
+import orjson
 from fastapi import Response
-from pydantic_core import to_json
+from pydantic_core import to_jsonable_python
 
 from crywolf.room import clock
 from crywolf.room.feed import Feed
@@ -23,8 +24,12 @@ from crywolf_core.registry import policy_names
 
 
 def response(message: dict[str, Any]) -> Response:
-    """FastAPI's own encoder is many times slower over a scene."""
-    return Response(to_json(message), media_type="application/json")
+    return Response(encoded(message), media_type="application/json")
+
+
+def encoded(message: dict[str, Any]) -> bytes:
+    """As JSON. FastAPI's and pydantic's own encoders are many times slower over a scene."""
+    return orjson.dumps(message, default=to_jsonable_python)
 
 
 def catalogue(opponents: Sequence[str]) -> list[dict[str, Any]]:

@@ -5,7 +5,6 @@ import contextlib
 from collections.abc import AsyncIterator
 
 from fastapi.responses import StreamingResponse
-from pydantic_core import to_json
 
 from crywolf.room.feed import Feed
 from crywolf.room.hosting import HostedRoom
@@ -50,7 +49,7 @@ async def _events(
         version, table = feed.version, messages.table(hosted, member, link, told, since)
         if hosted.setup.is_started:
             told, since = len(feed.log), None if since is None else feed.now.seen
-        yield b"data: " + to_json(table) + b"\n\n"
+        yield b"data: " + messages.encoded(table) + b"\n\n"
         while feed.version == version:
             try:
                 async with asyncio.timeout(KEEP_ALIVE_SECONDS):

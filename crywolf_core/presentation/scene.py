@@ -1,5 +1,6 @@
 """A table as people are shown it. The terminal, the web page and the video frames all draw this."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -96,6 +97,5 @@ class Choice:
 
 def in_words(items: Iterable[Item]) -> str:
     """A list of items, with a run of like ones counted."""
-    items = list(items)
-    counts = {str(item): items.count(item) for item in items}
+    counts = {str(item): count for item, count in Counter(items).items()}
     return ", ".join(name if count == 1 else f"{count} {name}" for name, count in counts.items())

@@ -1,12 +1,13 @@
 """Showing any game to people, through its `guide` and its `picture` if it has them."""
 
 import dataclasses
+import functools
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from crywolf_core.game import Game
-from crywolf_core.jit.records import Seat
+from crywolf_core.jit.records import Ints, Seat
 from crywolf_core.presentation.icons import Icon
 from crywolf_core.presentation.plain import PlainGuide, plain_scene
 from crywolf_core.presentation.scene import Choice, Item, Place, Scene
@@ -76,12 +77,14 @@ def open_scene(state: State) -> Scene:
 
 def choices(view: View) -> list[Choice]:
     """The legal actions, grouped by card and then by target."""
-    actions, legal = view.game.actions, set(legal_names(view))
-    guide, found = guide_of(view.game), []
-    for action in actions.targeted:
-        if seats := [seat for seat in range(actions.num_seats) if action.format(seat) in legal]:
+    actions, guide, mask = view.game.actions, guide_of(view.game), view.action_mask.tolist()
+    found, kinds = [], len(actions.targeted)
+    for number, action in enumerate(actions.targeted, len(actions.plain)):
+        if any(legal := mask[number::kinds]):
+            seats = [seat for seat in range(actions.num_seats) if legal[seat - view.seat]]
             found.append(Choice(guide.explain(action, view), action, seats))
-    return found + [Choice(guide.explain(a, view), a) for a in actions.plain if a in legal]
+    plain = [action for number, action in enumerate(actions.plain) if mask[number]]
+    return found + [Choice(guide.explain(action, view), action) for action in plain]
 
 
 def move_label(view: View, action: int) -> str:
@@ -100,17 +103,18 @@ def legal_names(view: View) -> list[str]:
 
 def pieces_by_seat(view: View) -> dict[str, Any]:
     """The observation's pieces as Python numbers and lists, with rows in absolute seat order."""
-    pieces = {name: piece.tolist() for name, piece in view.pieces().items()}
-    parts = view.game.layout.parts
+    observation = view.observation
+    return {name: observation[at].tolist() for name, at in _places(view.game, view.seat).items()}
 
-    def turned(rows: list[Any]) -> list[Any]:
-        return rows[-view.seat :] + rows[: -view.seat]
 
-    for piece in parts["seats"].pieces:
-        pieces[piece.name] = turned(pieces[piece.name])
-    for piece in parts["pairs"].pieces:
-        pieces[piece.name] = turned([turned(row) for row in pieces[piece.name]])
-    return pieces
+@functools.lru_cache(maxsize=256)
+def _places(game: Game, seat: Seat) -> dict[str, Ints]:
+    """Where in the seat's observation each number of `pieces_by_seat` lies."""
+    places = game.layout.split(np.arange(game.layout.size))
+    for part, axes in {"seats": (0,), "pairs": (0, 1)}.items():
+        for piece in game.layout.parts[part].pieces:
+            places[piece.name] = np.roll(places[piece.name], seat, axes)
+    return places
 
 
 def seat_name(game: Game, seat: Seat) -> str:

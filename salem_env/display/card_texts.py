@@ -1,5 +1,6 @@
 """What Salem's cards and characters do, as a player reads it."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -9,7 +10,6 @@ from crywolf_core.presentation.scene import Colour, Item
 from salem_env.cards import BLACK, BLUE, POINTS, RED, Card, Character, Tryal
 from salem_env.display.situation import Situation
 from salem_env.display.text import title
-from salem_env.rules.abilities import worth
 
 _CARDS = {
     **{Card(card): f"{counted(POINTS[card], 'accusation point')}." for card in RED},
@@ -77,6 +77,7 @@ _EXCEPTIONS = {
 }
 
 
+@functools.cache
 def card_item(card: int, count: int = 1) -> Item:
     card, colour = Card(card), Colour.GREEN
     if card in RED:
@@ -90,11 +91,11 @@ def card_item(card: int, count: int = 1) -> Item:
 
 def card_in_hand(card: int, count: int, own: Situation) -> Item:
     """A card, and what it would do at this table if the seat played it."""
-    item = card_item(card, count)
+    note = card_item(card).note
     if card not in RED:
-        return replace(item, note=item.note + _exception(Card(card), own))
+        return _noted(card, count, note + _exception(Card(card), own))
     targets = [seat for seat in own.others if not own.fronts[seat][Card.PIETY]]
-    return replace(item, note=item.note + _accusing(card, dict.fromkeys(targets, card), own))
+    return _noted(card, count, note + _accusing(card, dict.fromkeys(targets, card), own))
 
 
 def alibi_as_witness(own: Situation) -> Item:
@@ -106,10 +107,14 @@ def alibi_as_witness(own: Situation) -> Item:
 
 def card_in_front(card: int, count: int, seat: Seat, own: Situation) -> Item:
     """A card, and what it does where it lies."""
-    item = card_item(card, count)
     if card in RED:
-        return replace(item, note=f"{counted(worth(own.board, seat, card), 'accusation point')}.")
-    return replace(item, note=item.note + _exception(Card(card), own))
+        return _noted(card, count, f"{counted(own.worth(seat, card), 'accusation point')}.")
+    return _noted(card, count, card_item(card).note + _exception(Card(card), own))
+
+
+@functools.lru_cache(maxsize=4096)
+def _noted(card: int, count: int, note: str) -> Item:
+    return replace(card_item(card, count), note=note)
 
 
 def _exception(card: Card, own: Situation) -> str:
@@ -122,18 +127,20 @@ def _exception(card: Card, own: Situation) -> str:
 
 def _accusing(card: int, counts_as: Mapping[Seat, int], own: Situation) -> str:
     """Where a red card is worth less than it says, and whom it would bring to trial."""
-    points = {seat: worth(own.board, seat, int(each)) for seat, each in counts_as.items()}
+    points = {seat: own.worth(seat, each) for seat, each in counts_as.items()}
     weaker = [seat for seat in points if points[seat] < POINTS[card]]
     words = "".join(f" Only {points[seat]} on player {seat}." for seat in weaker)
     tried = [seat for seat in points if own.would_be_tried(seat, points[seat], own.seat)]
     return f"{words} Enough to try {players(tried)}." if tried else words
 
 
+@functools.cache
 def tryal_item(tryal: Tryal, is_secret: bool = False) -> Item:
     colour, note = _TRYALS[tryal]
     return Item(title(tryal), colour, tryal.label, note, is_secret=is_secret)
 
 
+@functools.cache
 def character_item(character: Character, second_edition: bool) -> Item:
     abilities = _ABILITIES | _SECOND_EDITION if second_edition else _ABILITIES
     return Item(title(character), Colour.BROWN, "person", abilities[character])

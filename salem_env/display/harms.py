@@ -7,7 +7,6 @@ from salem_env.actions import Aimed, Plain, is_aimed, read_aimed, read_plain
 from salem_env.cards import RED, RED_CARDS, Card, Tryal
 from salem_env.display.situation import Situation
 from salem_env.display.text import title
-from salem_env.rules.abilities import worth
 from salem_env.state import Decision, Phase
 
 
@@ -87,7 +86,7 @@ def _pointing(target: Seat, own: Situation) -> Harm | None:
 def _accusing(card: Card, target: Seat, own: Situation) -> Harm | None:
     if not own.dies_with(target):
         return None
-    return _trying_partner(target, worth(own.board, target, int(card)), own.seat, own)
+    return _trying_partner(target, own.worth(target, card), own.seat, own)
 
 
 def _scapegoating(goat: Seat, own: Situation) -> Harm | None:
@@ -95,7 +94,7 @@ def _scapegoating(goat: Seat, own: Situation) -> Harm | None:
     has_the_other = moved[Card.MATCHMAKER] or own.fronts[goat][Card.MATCHMAKER]
     if not (has_the_other and own.can_be_matched()):
         return None
-    points = sum(moved[card] * worth(own.board, goat, int(card)) for card in RED)
+    points = sum(moved[card] * own.worth(goat, card) for card in RED)
     return _trying_partner(goat, points, NOBODY, own) if points else None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from crywolf_core.engine.events import Event
 from crywolf_core.jit.records import Seat
 from crywolf_core.presentation.moderating import Harm, Moderator, SecretTurn
+from crywolf_core.presentation.reading import reading
 from crywolf_core.view import View
 from salem_env.cards import Tryal
 from salem_env.display.harms import harm_of
@@ -41,7 +42,7 @@ class SalemModerator(Moderator):
         return bool(own.player.alive) and own.phase not in _EYES_CLOSED
 
     def is_secret_phase(self, view: View) -> bool:
-        return Situation(view).phase in _EYES_CLOSED
+        return reading(view).board.phase in _EYES_CLOSED
 
     def secret_turn(self, view: View) -> SecretTurn:
         """The Constable has a turn apart, or the time of waking would count the witches."""

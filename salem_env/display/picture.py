@@ -1,5 +1,6 @@
 """Salem's table as one seat, or an onlooker, sees it."""
 
+import functools
 from dataclasses import replace
 
 from crywolf_core.engine.world import NOBODY
@@ -44,6 +45,17 @@ def open_place(state: State, seat: Seat) -> Place:
     return _Painter(state.view(seat), private=True).place(seat)
 
 
+@functools.lru_cache(maxsize=256)
+def _discards(counts: tuple[int, ...]) -> Item:
+    discarded = in_words(card_item(card, count) for card, count in enumerate(counts) if count)
+    return Item("Discards", Colour.GREY, "cards", discarded or "Empty.", sum(counts))
+
+
+@functools.cache
+def _tryal_items(counts: tuple[int, ...], is_secret: bool) -> tuple[Item, ...]:
+    return tuple(tryal_item(tryal, is_secret) for tryal in Tryal for _ in range(counts[tryal]))
+
+
 class _Painter:
     def __init__(self, view: View, private: bool) -> None:
         self.view = view
@@ -83,13 +95,12 @@ class _Painter:
 
     def _piles(self) -> list[Item]:
         discard, size = self.pieces["discard"], self.pieces["deck_size"]
-        discarded = in_words(card_item(card, n) for card, n in enumerate(discard) if n)
         black = [title(Card(card)) for card in BLACK if self.own.board.onlooker.deck_limit[card]]
         holds = f"It holds {listed(black) if black else 'no black card'}."
         hidden = self.pieces["witch_cards"]
         return [
             Item("Deck", Colour.BACK, "night", holds if size else "Empty.", size),
-            Item("Discards", Colour.GREY, "cards", discarded or "Empty.", sum(discard)),
+            _discards(tuple(discard)),
             Item("Witch cards", Colour.PURPLE, "witch", f"{hidden} still face down.", hidden),
         ]
 
@@ -135,9 +146,8 @@ class _Painter:
         down = [FACE_DOWN] * self.pieces["face_down"][seat]
         if seat == self.viewer:
             own = self.pieces["tryals"]
-            down = [tryal_item(t, is_secret=True) for t in Tryal for _ in range(own[t])]
-        revealed = self.pieces["revealed"][seat]
-        return down + [tryal_item(tryal) for tryal in Tryal for _ in range(revealed[tryal])]
+            down = [*_tryal_items(tuple(own), is_secret=True)]
+        return [*down, *_tryal_items(tuple(self.pieces["revealed"][seat]), is_secret=False)]
 
     def _badges(self, seat: Seat) -> list[Item]:
         pieces, badges = self.pieces, []

@@ -1,32 +1,40 @@
 """What one seat can tell of its own position, by asking the rules about what its view holds."""
 
-from typing import Any, cast
+import functools
+from typing import cast
 
 from crywolf_core.engine.world import IDLE, NOBODY
 from crywolf_core.jit.records import Seat
+from crywolf_core.presentation.reading import reading
 from crywolf_core.view import View
 from salem_env.cards import Card, Character, Tryal
-from salem_env.rules.abilities import trial_threshold
+from salem_env.rules.abilities import trial_threshold, worth
 from salem_env.rules.night import most_pointed_at
-from salem_env.state import Decision, Phase, SalemWorld
+from salem_env.state import Decision, Phase, SalemBoard, SalemWorld
 
 
 class Situation:
     def __init__(self, view: View) -> None:
-        known = cast(SalemWorld, view.record)
-        self.seat = view.seat
+        known: SalemWorld = reading(view)
+        self.seat, self._view = view.seat, view
         self.board = known.board
         self.mind = known.minds[view.seat]
         self.player = self.board.players[view.seat]
         self.phase = Phase(self.board.phase)
         self.decision = None if self.mind.decision == IDLE else Decision(self.mind.decision)
-        # As lists, since a record's fields are slow to reach from Python.
-        players = cast(Any, self.board.players)
-        self.fronts: list[list[int]] = players["front"].tolist()
-        self.living: list[Seat] = players["alive"].nonzero()[0].tolist()
+        players = self.board.players[: self.board.num_players]
+        self.fronts = [player.front for player in players]
+        self.living = [seat for seat, player in enumerate(players) if player.alive]
         self.others = [seat for seat in self.living if seat != self.seat]
-        self._points: list[int] = players["points"].tolist()
-        self._abilities: list[int] = self.board.ability.tolist()
+
+    @functools.cached_property
+    def _record(self) -> SalemBoard:
+        """The board as the rules' kernels take it."""
+        return cast(SalemWorld, self._view.record).board
+
+    def worth(self, seat: Seat, card: int) -> int:
+        """The points of a red card in front of `seat`."""
+        return worth(self._record, seat, int(card))
 
     def last_speaker(self) -> Seat:
         """Who is saying their last words now, or `NOBODY`."""
@@ -35,7 +43,8 @@ class Situation:
         return int(step.seat) if is_speaking else NOBODY
 
     def would_be_tried(self, seat: Seat, more_points: int, accuser: Seat) -> bool:
-        return self._points[seat] + more_points >= trial_threshold(self.board, seat, accuser)
+        points = self.board.players[seat].points + more_points
+        return bool(points >= trial_threshold(self._record, seat, accuser))
 
     def alibi_counts_as(self, seat: Seat) -> Card:
         """What Will Griggs's Alibi is when he plays it on `seat` as a Witness."""
@@ -48,7 +57,7 @@ class Situation:
         return int(self.board.steps[self.board.depth - 1].target_or_count)
 
     def has_ability(self, seat: Seat, character: Character) -> bool:
-        return self._abilities[seat] == character
+        return bool(self.board.ability[seat] == character)
 
     def knows_as_witch(self, seat: Seat) -> bool:
         return bool(int(self.mind.known_witches) >> seat & 1)
@@ -77,7 +86,8 @@ class Situation:
 
     def victim(self) -> Seat:
         """During confessions, whom the witches chose. For one who was not there, `NOBODY`."""
-        return most_pointed_at(self.board, self.mind.pointed)
+        mind = cast(SalemWorld, self._view.record).minds[self.seat]
+        return most_pointed_at(self._record, mind.pointed)
 
     def may_die_tonight(self) -> bool:
         """During confessions, whether it may be the victim, with nothing yet to save it."""

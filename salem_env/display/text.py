@@ -1,5 +1,6 @@
 """Salem's events in plain English."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 
@@ -45,6 +46,7 @@ _EYES_CLOSED = "Everyone, close your eyes. Witches, wake and choose"
 _EYES_OPEN = "Everyone, wake: who will confess?"
 
 
+@functools.lru_cache(maxsize=None, typed=True)  # a card and a character may have one number
 def title(thing: Card | Character | Tryal) -> str:
     """A card's or a character's name as it is printed."""
     return thing.label.replace("_", " ").title().replace(" A ", " a ")

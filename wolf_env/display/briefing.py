@@ -4,6 +4,7 @@ from typing import Any, cast
 
 from crywolf_core.engine.world import IDLE
 from crywolf_core.presentation.prose import counted, players, sentence
+from crywolf_core.presentation.reading import reading
 from crywolf_core.presentation.showing import legal_names
 from crywolf_core.view import View
 from wolf_env.cards import Character
@@ -11,11 +12,15 @@ from wolf_env.display.guide import shepherds_cry, target_to_name
 from wolf_env.display.text import sought
 from wolf_env.options import WolfOptions
 from wolf_env.rules.rounds import round_is_over
-from wolf_env.state import MISTAKES_TO_END, Decision, WolfBoard, WolfWorld
+from wolf_env.state import MISTAKES_TO_END, Decision, WolfWorld
 
 
 def known(view: View) -> WolfWorld:
-    return cast(WolfWorld, view.record)
+    return cast(WolfWorld, reading(view))
+
+
+def has_round_ended(view: View) -> bool:
+    return round_is_over(cast(WolfWorld, view.record).board)
 
 
 def goal(view: View) -> str:
@@ -54,23 +59,23 @@ def call(view: View) -> str:
     board = known(view).board
     if board.is_over:
         return _ending(view)
-    if round_is_over(board):
+    if has_round_ended(view):
         return "The round is over. Those who have not declared guess in secret, or abstain."
     waiting = [player for player in board.players[: board.num_players] if not player.declared]
     turns = sum(int(board.summary.max_laps - player.turns) for player in waiting)
-    latest, declarations = f"within {counted(turns, 'turn')}", _declarations_to_end(board)
+    latest, declarations = f"within {counted(turns, 'turn')}", _declarations_to_end(view)
     if declarations is None or declarations >= turns:
         return f"The round ends {latest}."
     return f"The round ends after {counted(declarations, 'more declaration')}, or else {latest}."
 
 
-def _declarations_to_end(board: WolfBoard) -> int | None:
+def _declarations_to_end(view: View) -> int | None:
     """Found by letting those who still can declare do so, on a copy."""
-    imagined, count = cast(Any, board).copy(), 0
-    for player in imagined.players[: board.num_players]:
+    board, imagined, count = known(view).board, cast(Any, view.record)["board"].copy(), 0
+    for seat, player in enumerate(board.players[: board.num_players]):
         if not (player.declared or player.barred or player.turns == board.summary.max_laps):
-            player.declared, count = 1, count + 1
-            imagined.summary.declarations_left -= 1
+            imagined["players"]["declared"][seat], count = 1, count + 1
+            imagined["summary"]["declarations_left"] -= 1
             if round_is_over(imagined):
                 return count
     return None

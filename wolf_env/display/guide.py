@@ -1,8 +1,10 @@
 """Wolf explained to a newcomer: its rules, its cards and its actions."""
 
+import functools
+
 from crywolf_core.presentation.prose import counted, listed
 from crywolf_core.presentation.scene import Colour, Item
-from crywolf_core.presentation.showing import legal_names
+from crywolf_core.presentation.showing import legal_names, pieces_by_seat
 from crywolf_core.view import View
 from wolf_env.cards import (
     APPEARANCE,
@@ -124,11 +126,12 @@ def _likeliest_name(view: View, legal: list[str]) -> str:
 
 
 def target_to_name(view: View) -> Character:
-    pieces = view.pieces()
+    pieces = pieces_by_seat(view)
     is_second = pieces["decision"][Decision.SECOND_NAME - Decision.TURN]
-    return Character(TARGETS[pieces["identity"].argmax(), is_second])
+    return Character(TARGETS[pieces["identity"].index(1), is_second])
 
 
+@functools.cache
 def card_item(card: int, advanced: bool, count: int = 1) -> Item:
     character, clue = Character(CHARACTER_OF[card]), Token(APPEARANCE[int(advanced), card])
     note = (
@@ -144,12 +147,14 @@ def deck_of(options: WolfOptions) -> dict[int, int]:
     return {card: count for card, count in enumerate(copies) if count}
 
 
+@functools.cache
 def shepherds_cry(options: WolfOptions) -> str:
     """When the shepherd's clue token says "wolf"."""
     clues = {clue_token(card, int(options.advanced), True) for card in deck_of(options)}
     return "whatever the card is" if clues == {Token.WOLF} else "unless the card is masked"
 
 
+@functools.cache
 def question_item(question: Question, count: int = 1) -> Item:
     note = f'Ask "{QUESTION_TEXTS[question]}" Everyone hears the true answer.'
     action = f"ask {{}} {question.label}"

@@ -38,25 +38,20 @@ def wrong_names(view: View) -> dict[str, Harm]:
 
 def _possible_identities(view: View) -> dict[Seat, set[Character]]:
     pieces, seats = pieces_by_seat(view), view.game.num_seats
-    unheld = DECKS[pieces["advanced"], seats] - pieces["cards"][view.seat]
+    unheld = (DECKS[pieces["advanced"], seats] - pieces["cards"][view.seat]).tolist()
+    pairs = itertools.combinations_with_replacement(range(CARDS), 2)
+    hands = [hand for hand in pairs if all(unheld[card] >= hand.count(card) for card in hand)]
 
-    def fits(hand: tuple[int, int], seat: Seat) -> bool:
+    def identities(seat: Seat) -> set[Character]:
         seen = {card for card, count in enumerate(pieces["seen"][seat]) if count}
-        denials = (pieces["said_yes"][seat], pieces["said_no"][seat])
-        return (
-            seen <= set(hand)
-            and all(unheld[card] >= hand.count(card) for card in hand)
-            and not any(denials[yes][question] for question, yes in enumerate(_answers(*hand)))
-        )
+        replies = enumerate((pieces["said_no"][seat], pieces["said_yes"][seat]))
+        said = {(q, bool(yes)) for yes, row in replies for q, count in enumerate(row) if count}
+        fitting = [hand for hand in hands if seen.issubset(hand) and said <= _answers(*hand)]
+        return set(map(Character, {identity_of(*hand) for hand in fitting}))
 
-    hands = list(itertools.combinations_with_replacement(range(CARDS), 2))
-    return {
-        seat: {Character(identity_of(*hand)) for hand in hands if fits(hand, seat)}
-        for seat in range(seats)
-        if seat != view.seat
-    }
+    return {seat: identities(seat) for seat in range(seats) if seat != view.seat}
 
 
 @functools.cache
-def _answers(first: int, second: int) -> list[bool]:
-    return [answer(int(question), first, second) for question in Question]
+def _answers(first: int, second: int) -> set[tuple[int, bool]]:
+    return {(int(question), answer(int(question), first, second)) for question in Question}

@@ -1,15 +1,15 @@
 """Wolf at a table of people: what is secret, and what nobody must miss."""
 
 from collections.abc import Sequence
-from typing import cast
 
 from crywolf_core.engine.events import Event
 from crywolf_core.jit.records import Seat
 from crywolf_core.presentation.moderating import Harm, Moderator, SecretTurn
 from crywolf_core.presentation.showing import legal_names
 from crywolf_core.view import View
+from wolf_env.display.briefing import known
 from wolf_env.display.harms import wrong_names
-from wolf_env.state import Happening, WolfWorld
+from wolf_env.state import Happening
 
 _MATTERS_TO_ALL = {
     *(Happening.ROUND, Happening.DECLARE, Happening.FINAL_GUESSES, Happening.WINS),
@@ -24,7 +24,7 @@ _MATTERS_TO_ITS_ACTOR = {
 class WolfModerator(Moderator):
     def is_secret_phase(self, view: View) -> bool:
         """A wolf gives one name, the others two, and one who abstains none."""
-        board = cast(WolfWorld, view.record).board
+        board = known(view).board
         is_guessing = board.summary.closing or board.players[board.turn].declared
         return bool(is_guessing and not board.is_over)
 

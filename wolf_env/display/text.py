@@ -1,5 +1,6 @@
 """Wolf's events in plain English."""
 
+import functools
 from collections.abc import Sequence
 
 from crywolf_core.engine.events import Event
@@ -29,6 +30,7 @@ QUESTION_TEXTS = {
 _CONTINUES_A_LINE = {Happening.SAW, Happening.DEALT_QUESTION, Happening.RIGHT, Happening.WRONG}
 
 
+@functools.cache
 def card_label(card: int, advanced: bool) -> str:
     name, appearance = Character(CHARACTER_OF[card]).label, Token(APPEARANCE[int(advanced), card])
     if appearance == Token.UNKNOWN:
@@ -36,6 +38,7 @@ def card_label(card: int, advanced: bool) -> str:
     return name if appearance.label == name else f"{name} disguised as {appearance.label}"
 
 
+@functools.cache
 def sought(identity: int) -> str:
     return listed(f"a {Character(each).label}" for each in TARGETS[identity] if each != NO_TARGET)
 

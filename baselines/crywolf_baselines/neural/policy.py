@@ -1,7 +1,9 @@
 """A trained network as a policy."""
 
+import contextlib
 import copy
 import math
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +27,7 @@ class NeuralPolicy(Policy):
     #: Whether its critic learned this game's own return, so that `values` can stand in for it.
     foresees_return = False
     draws_from_keys = True
+    _thoughts: dict[Views, tuple[Any, ...]] | None = None
 
     def __init__(
         self,
@@ -82,9 +85,22 @@ class NeuralPolicy(Policy):
         sharpened.temperature, sharpened.memory = 0.0, copy.deepcopy(self.memory)
         return sharpened
 
+    @contextlib.contextmanager
+    def thinking_once(self) -> Iterator[None]:
+        """Meanwhile, one pass of the network answers all questions about the same `Views`."""
+        self._thoughts = {}
+        try:
+            yield
+        finally:
+            self._thoughts = None
+
     def _think(self, views: Views) -> tuple[Any, ...]:
-        self.check_views(views)
-        return self.forward(*self.memory.recall(views, views.observations_in(self.game.layout)))
+        thoughts = {} if self._thoughts is None else self._thoughts
+        if views not in thoughts:
+            self.check_views(views)
+            observations = views.observations_in(self.game.layout)
+            thoughts[views] = self.forward(*self.memory.recall(views, observations))
+        return thoughts[views]
 
     def _chances(self, logits: Floats, views: Views) -> Floats:
         return masked_softmax(logits / np.float32(max(self.temperature, 1e-6)), views.action_masks)

@@ -1,0 +1,54 @@
+"""What a view holds, as plain Python values. NumPy is slow to give numbers one at a time."""
+
+import functools
+import struct
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from crywolf_core.jit.records import Record
+from crywolf_core.view import View
+
+
+class Reading:
+    """A record's fields as numbers and lists, read when first asked for. No kernel takes it."""
+
+    def __init__(self, kind: type[Record], memory: bytes, start: int = 0) -> None:
+        self._kind, self._memory, self._start = kind, memory, start
+
+    def __getattr__(self, name: str) -> Any:
+        value = self.__dict__[name] = _reader(self._kind, name)(self._memory, self._start)
+        return value
+
+
+_readings = weakref.WeakKeyDictionary[View, Reading]()
+
+
+def reading(view: View) -> Any:
+    """`view.record` as a `Reading`."""
+    if view not in _readings:
+        _readings[view] = Reading(view.game.engine.world, view.record.tobytes())  # type: ignore[attr-defined]
+    return _readings[view]
+
+
+@functools.cache
+def _reader(record: type[Record], name: str) -> Callable[[bytes, int], Any]:
+    if name not in record.fields:
+        raise AttributeError(f"{record.__name__} has no field {name!r}")
+    kind, shape, offset = (
+        record.fields[name].kind,
+        record.fields[name].shape,
+        record.offset_of(name),
+    )
+    if issubclass(kind, Record):
+        if not shape:
+            return lambda memory, start: Reading(kind, memory, start + offset)
+        (count,) = shape
+        offsets = range(offset, offset + count * kind.size, kind.size)
+        return lambda memory, start: [Reading(kind, memory, start + each) for each in offsets]
+    if shape:
+        return lambda memory, start: np.ndarray(shape, kind, memory, start + offset).tolist()
+    number = struct.Struct(np.dtype(kind).char)
+    return lambda memory, start: number.unpack_from(memory, start + offset)[0]
