@@ -1,5 +1,6 @@
 """Runs the web app on a socket."""
 
+import gc
 import socket
 
 import uvicorn
@@ -7,11 +8,19 @@ from fastapi import FastAPI
 
 from crywolf.web.lobby import Lobby
 
+_OBJECTS_A_COLLECTION = 10_000
+
 
 class Server(uvicorn.Server):
     def __init__(self, app: FastAPI, lobby: Lobby) -> None:
         super().__init__(uvicorn.Config(app, log_level="warning"))
         self._lobby = lobby
+
+    def run(self, sockets: list[socket.socket] | None = None) -> None:
+        # A full collection stops every room while it goes through all of Numba's objects.
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
+        super().run(sockets)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._lobby.close()  # uvicorn waits for every response, and a stream never ends by itself
