@@ -15,7 +15,7 @@ from crywolf_core.view import View
 class Reading:
     """A record's fields as numbers and lists, read when first asked for. No kernel takes it."""
 
-    def __init__(self, kind: type[Record], memory: bytes, start: int = 0) -> None:
+    def __init__(self, kind: Any, memory: bytes, start: int = 0) -> None:
         self._kind, self._memory, self._start = kind, memory, start
 
     def __getattr__(self, name: str) -> Any:

@@ -94,7 +94,7 @@ def _scapegoating(goat: Seat, own: Situation) -> Harm | None:
     has_the_other = moved[Card.MATCHMAKER] or own.fronts[goat][Card.MATCHMAKER]
     if not (has_the_other and own.can_be_matched()):
         return None
-    points = sum(moved[card] * own.worth(goat, card) for card in RED)
+    points = sum(int(moved[card]) * own.worth(goat, card) for card in RED)
     return _trying_partner(goat, points, NOBODY, own) if points else None
 
 
