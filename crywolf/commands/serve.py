@@ -32,7 +32,7 @@ def serve(
     ] = None,
 ) -> None:
     """Play in a browser, alone or with friends."""
-    for package in ("fastapi", "uvicorn", "segno"):
+    for package in ("fastapi", "uvicorn", "segno", "orjson"):
         require(package, "web")
     from crywolf.room.storage import Storage
     from crywolf.web.app import LEVELS, make_app
