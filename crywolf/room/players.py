@@ -18,7 +18,7 @@ from crywolf_core.registry import PolicySource, policy_name, policy_names
 from crywolf_core.talk import Move, Player, Utterance
 
 PERSON = "person"  # among a replay's players
-QUICK = 0.02  # seconds
+QUICK = 0.02  # seconds of CPU; by the clock, a busy machine would make every policy seem slow
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,13 @@ class PolicyPlayer:
         return await asyncio.to_thread(self._choose, view, self._key())
 
     def _choose(self, view: View, key: int) -> Move:
-        views, start = view.as_views(key), time.perf_counter()
+        views, start = view.as_views(key), time.thread_time()
         try:
             with self._lock, getattr(self.policy, "thinking_once", contextlib.nullcontext)():
                 action, beliefs = self.policy.act_batch(views)[0], self.policy.beliefs(views)
         except SystemExit as error:  # it would stop the event loop, and every room with it
             raise early_exit(error) from None
-        self._last_took = time.perf_counter() - start
+        self._last_took = time.thread_time() - start
         return Move(int(action), beliefs=None if beliefs is None else beliefs[0])
 
 
