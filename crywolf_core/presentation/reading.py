@@ -1,6 +1,7 @@
 """What a view holds, as plain Python values. NumPy is slow to give numbers one at a time."""
 
 import functools
+import math
 import struct
 import weakref
 from collections.abc import Callable
@@ -37,18 +38,19 @@ def reading(view: View) -> Any:
 def _reader(record: type[Record], name: str) -> Callable[[bytes, int], Any]:
     if name not in record.fields:
         raise AttributeError(f"{record.__name__} has no field {name!r}")
-    kind, shape, offset = (
-        record.fields[name].kind,
-        record.fields[name].shape,
-        record.offset_of(name),
-    )
+    field, offset = record.fields[name], record.offset_of(name)
+    kind, shape = field.kind, field.shape
     if issubclass(kind, Record):
-        if not shape:
-            return lambda memory, start: Reading(kind, memory, start + offset)
-        (count,) = shape
-        offsets = range(offset, offset + count * kind.size, kind.size)
-        return lambda memory, start: [Reading(kind, memory, start + each) for each in offsets]
+        return lambda memory, start: _readings_of(kind, shape, memory, start + offset)
     if shape:
         return lambda memory, start: np.ndarray(shape, kind, memory, start + offset).tolist()
     number = struct.Struct(np.dtype(kind).char)
     return lambda memory, start: number.unpack_from(memory, start + offset)[0]
+
+
+def _readings_of(kind: type[Record], shape: tuple[int, ...], memory: bytes, start: int) -> Any:
+    if not shape:
+        return Reading(kind, memory, start)
+    inner = shape[1:]
+    step = kind.size * math.prod(inner)
+    return [_readings_of(kind, inner, memory, start + step * row) for row in range(shape[0])]
