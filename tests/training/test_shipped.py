@@ -3,7 +3,7 @@ import pytest
 from crywolf_baselines.arena.evaluation import evaluate, headline_seats
 from crywolf_baselines.neural.checkpoints import Checkpoint
 from crywolf_baselines.neural.shipped import WEIGHTS
-from crywolf_core import game_names, make_game
+from crywolf_core import game_names, load_policy, make_game
 from crywolf_training.config import PPOConfig, load_config
 
 
@@ -14,6 +14,16 @@ def test_the_trained_policy_is_small_and_came_from_its_config(name):
     assert path.stat().st_size < 2_000_000
     assert PPOConfig(**origin["config"]) == config
     assert origin["steps"] >= config.steps
+
+
+def test_the_unaided_policy_is_recurrent_and_came_from_its_config():
+    game = make_game("wolf")
+    origin = Checkpoint.load(WEIGHTS / "wolf_v0_trained-unaided.safetensors").origin
+    assert PPOConfig(**origin["config"]) == load_config("wolf_unaided")
+    assert load_policy("trained-unaided", game).memory.is_recurrent
+    result = evaluate("trained-unaided", game, "heuristic", games=300)
+    assert result.gain_ci95[0] > 0
+    assert not result.read_posterior
 
 
 @pytest.mark.slow

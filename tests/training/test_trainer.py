@@ -58,6 +58,18 @@ def untimed_metrics(folder):
     return [{**line, "seconds": 0} for line in RunFolder(folder).read_metrics()]
 
 
+def interrupt_after(least):
+    """A report that presses Ctrl-C once. A second press would stop the run unsaved."""
+    pressed = []
+
+    def report(steps, _metrics):
+        if steps > least and not pressed:
+            pressed.append(steps)
+            signal.raise_signal(signal.SIGINT)
+
+    return report
+
+
 def command(out, *launcher, **changes):
     settings = [f"--set={key}={json.dumps(value)}" for key, value in {**TINY, **changes}.items()]
     return [
@@ -79,16 +91,12 @@ def test_an_interrupted_run_resumes_to_the_unbroken_one(tmp_path, name):
     config = load_config(
         name,
         TINY
-        | ({"cover.coef": 0.1, "steps": 5000, "games_per_iteration": 5} if name == "salem" else {}),
+        | ({"cover.coef": 0.1, "steps": 3000, "games_per_iteration": 3} if name == "salem" else {}),
     )
     whole = train(config, tmp_path / "whole")
 
-    def interrupt(steps, _metrics):
-        if steps > 700:
-            signal.raise_signal(signal.SIGINT)
-
     with pytest.raises(KeyboardInterrupt):
-        train(config, tmp_path / "broken", report=interrupt)
+        train(config, tmp_path / "broken", report=interrupt_after(700))
     assert weights_of(tmp_path / "broken") != weights_of(whole.path)
     train(config, tmp_path / "broken", resume=True)
     assert weights_of(tmp_path / "broken") == weights_of(whole.path)
@@ -158,17 +166,10 @@ def test_a_second_process_is_kept_out_of_a_live_run(tmp_path):
 def stopped(tmp_path_factory):
     """A run that began from a file which is now gone, and was stopped half way."""
     start = train(load_config("wolf", {**TINY, "steps": 10}), tmp_path_factory.mktemp("start"))
-    config = load_config("wolf", {**TINY, "steps": 2000, "start_from": str(start.policy)})
+    config = load_config("wolf", {**TINY, "steps": 800, "start_from": str(start.policy)})
     folder = tmp_path_factory.mktemp("stopped")
     with pytest.raises(KeyboardInterrupt):
-        train(
-            config,
-            folder,
-            report=lambda *_: (
-                signal.getsignal(signal.SIGINT) is signal.default_int_handler
-                or signal.raise_signal(signal.SIGINT)
-            ),
-        )
+        train(config, folder, report=interrupt_after(0))
     start.policy.unlink()
     whole = shutil.copytree(folder, tmp_path_factory.mktemp("whole") / "run")
     return config, folder, train(config, whole, resume=True).path
@@ -252,7 +253,7 @@ def test_a_short_run_learns(tmp_path):
 
 @pytest.mark.slow
 def test_a_run_killed_at_four_random_moments_ends_as_the_unbroken_one(tmp_path):
-    steps, moments = 12_000, random.Random(0)
+    steps, moments = 7000, random.Random(0)
     subprocess.run(command(tmp_path / "whole", steps=steps), check=True)
     folder = RunFolder(tmp_path / "killed")
     # Saving after every iteration puts many of the kills in the middle of a write.

@@ -20,5 +20,6 @@ def load_level(level: str, game: Game, seed: int | None = 0) -> NetworkPolicy:
 easy_v1 = functools.partial(load_level, "easy-v1")
 medium_v1 = functools.partial(load_level, "medium-v1")
 trained_v1 = functools.partial(load_level, "trained-v1")
+trained_unaided = functools.partial(load_level, "trained-unaided")
 
 easy, medium, trained = easy_v1, medium_v1, trained_v1  # the newest of each
