@@ -37,7 +37,8 @@ def wheel(tmp_path_factory):
 
 
 def test_the_wheel_holds_every_package_file_and_the_configs(wheel):
-    expected = {f"crywolf_training/configs/{p.name}" for p in (ROOT / "configs").glob("*.yaml")}
+    configs = (ROOT / "configs").rglob("*.yaml")
+    expected = {f"crywolf_training/{p.relative_to(ROOT).as_posix()}" for p in configs}
     for package in (ROOT / name for name in PACKAGES):
         expected |= {p.relative_to(package.parent).as_posix() for p in data_and_sources(package)}
     with zipfile.ZipFile(wheel) as archive:

@@ -70,11 +70,11 @@ def test_benchmark_results_are_compared_by_their_headlines(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["wolf", "salem"])
-def test_the_one_file_trainer_learns_and_its_result_is_a_policy(tmp_path, game):
+@pytest.mark.parametrize(("game", "steps"), [("wolf", 2e5), ("salem", 9e5)])
+def test_the_one_file_trainer_learns_and_its_result_is_a_policy(tmp_path, game, steps):
     script = Path(__file__).parents[2] / "training" / "selfplay_ppo.py"
     (tmp_path / script.name).write_text(script.read_text())
-    arguments = [sys.executable, script.name, f"--game={game}", "--steps=4e5", "--games=2"]
+    arguments = [sys.executable, script.name, f"--game={game}", f"--steps={steps}", "--games=2"]
     subprocess.run(arguments, cwd=tmp_path, check=True)
     arguments = ["eval", "selfplay_ppo:Player", f"--game={game}", "--against=random", "--json"]
     arguments += ["--players=6", "--games=1000", "--workers=1"] + ["--seats=sides"] * (
