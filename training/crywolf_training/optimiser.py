@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import nn
 
+from crywolf_training.muon import Muon
 from crywolf_training.ranks import Ranks
 
 NARROWEST_FOR_MUON = 16  # heads are narrower, and their outputs should not all move alike
@@ -27,8 +28,7 @@ class Optimiser:
         if plain := [weight for weight in weights if weight not in hidden]:
             self._parts.append(torch.optim.Adam(plain, eps=1e-6, fused=True))
         if matrices := [weight for weight in weights if weight in hidden]:
-            muon = torch.optim.Muon(matrices, weight_decay=0, adjust_lr_fn="match_rms_adamw")
-            self._parts.append(muon)
+            self._parts.append(Muon(matrices))
 
     def step(self, learning_rate: float) -> None:
         gradient = self._gradient
