@@ -13,7 +13,6 @@ from crywolf_core import Event, Policy, State, Views, load_policy
 from crywolf_core.engine.events import as_events
 from crywolf_core.engine.store import Store
 from crywolf_core.engine.world import EVERYONE
-from crywolf_core.inputs.checks import folded
 from crywolf_core.jit.records import Floats, Ints, Seat
 from crywolf_core.presentation.moderating import summary
 from crywolf_core.presentation.prose import players
@@ -187,7 +186,7 @@ class _Beliefs:
 
 def _believers(replay: Replay) -> dict[Seat, Policy]:
     """The players that can be asked again. Only registered names load: a file must run no code."""
-    game, seated = replay.game, [folded(name) for name in replay.players or []]
+    game, seated = replay.game, replay.lasting_players()
     policies = {name: load_policy(name, game) for name in set(seated) & set(policy_names(game))}
     return {seat: policies[name] for seat, name in enumerate(seated) if name in policies}
 

@@ -53,6 +53,12 @@ def policy_names(game: Game) -> list[str]:
     return sorted({name for name, _, only_for in parts if only_for in ("", game.name)})
 
 
+def newest_version(name: str, game: Game) -> int | None:
+    """For a name such as `trained`, which moves on, the N of the `trained-vN` that it means now."""
+    versions = (re.fullmatch(rf"{re.escape(name)}-v(\d+)", each) for each in policy_names(game))
+    return max((int(found[1]) for found in versions if found), default=None)
+
+
 def policy_name(source: PolicySource) -> str:
     """What results call a policy. A registered name has one spelling, in lower case."""
     if isinstance(source, str):

@@ -17,7 +17,7 @@ from crywolf_core.inputs.checks import list_of, one_of, shown, whole_number
 from crywolf_core.inputs.documents import Document, GameOptions, Model, number
 from crywolf_core.inputs.files import read_document, typed, write_atomically
 from crywolf_core.jit.records import Floats, Seat
-from crywolf_core.registry import make_game
+from crywolf_core.registry import make_game, newest_version
 from crywolf_core.state import State
 from crywolf_core.talk import Utterance, one_line
 
@@ -43,6 +43,8 @@ class Replay:
     notes: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
     #: What each seat's person was called, or "". Unlike `players`, these never name a policy.
     names: Sequence[str] | None = None
+    #: For each of `players` such as `trained` whose name moves on, the version that it then meant.
+    versions: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -63,7 +65,9 @@ class Replay:
         moves = [(seat, game.actions.name(action, seat)) for seat, action in state.moves]
         given = {"moves": moves, "players": players, "talk": talk, "names": names}
         by_move = {"beliefs": list((beliefs or {}).items()), "notes": list((notes or {}).items())}
-        play = _Play.parse(given | by_move, context=game)
+        play = _Play.parse(given | by_move | {"versions": {}}, context=game)
+        newest = {name: newest_version(name, game) for name in map(_plain, play.players or [])}
+        play.versions.update({name: version for name, version in newest.items() if version})
         return cls._checked(game, *state.start, state.events(), play)
 
     @classmethod
@@ -75,9 +79,8 @@ class Replay:
             earliest = whole_number(f"talk.{index}.0", row.after, earliest, public)
         beliefs = {move: np.array(chances) for move, chances in play.beliefs}
         talk, notes = [Utterance(*row) for row in play.talk], dict(play.notes)
-        return cls(
-            game, seed, position, play.moves, events, play.players, beliefs, talk, notes, play.names
-        )
+        optional = play.players, beliefs, talk, notes, play.names, play.versions
+        return cls(game, seed, position, play.moves, events, *optional)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -86,6 +89,13 @@ class Replay:
             return cls.from_document(document)
         except (ValueError, TypeError) as error:
             raise ValueError(f"{path}: {error}") from None
+
+    def lasting_players(self) -> list[str]:
+        """`players` in lower case, with a name such as `trained` as the version that played."""
+        return [
+            f"{name}-v{self.versions.get(name, 1)}" if newest_version(name, self.game) else name
+            for name in map(_plain, self.players or [])
+        ]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(path, self.to_json())
@@ -112,6 +122,7 @@ class Replay:
             "position": self.position,
             "players": self.players,
             "names": self.names,
+            "versions": dict(self.versions),
         }
         lists: dict[str, Sequence[Any]] = {
             "moves": self.moves,
@@ -203,6 +214,10 @@ def _json(value: Any) -> str:
     )
 
 
+def _plain(name: str) -> str:
+    return name.strip().lower()
+
+
 def _event_row(game: Game, event: Event) -> list[Any]:
     """Kind, actor, target, detail and amount; then, unless it was public, who saw it."""
     actor, target = (None if seat == NOBODY else seat for seat in (event.actor, event.target))
@@ -230,6 +245,7 @@ class _File(Document):
     talk: Any = ()
     notes: Any = ()
     names: Any = None
+    versions: Any = {}
 
     @field_validator("seed", mode="before")
     @classmethod
@@ -304,6 +320,7 @@ class _Play(Model):
     talk: Annotated[list[_TalkRow], _FIRST_FAULT]
     notes: Annotated[list[tuple[_Whole, dict[str, str]]], _FIRST_FAULT]
     names: Annotated[list[_Line], _sized(lambda game: game.num_players)] | None
+    versions: dict[str, Annotated[int, Field(ge=1)]]
 
     @field_validator("beliefs", "notes")
     @classmethod

@@ -1,10 +1,12 @@
 """Rollout search in sampled worlds, over any base policy and for any game."""
 
 import copy
+import functools
 import math
 
 import numpy as np
 
+from crywolf_baselines.neural.policy import NeuralPolicy
 from crywolf_core import Batch, Game, Policy, View, Views, load_policy
 from crywolf_core.engine.chance import mix
 from crywolf_core.inputs.checks import shown, whole_number
@@ -19,11 +21,26 @@ SMALL_OBSERVATION = 700  # bytes
 FEWEST_WORLDS = 8  # that a stage needs for a standard error
 
 
+class Root:
+    """A decision that is being searched, which the base policy has just made in its own way."""
+
+    def __init__(self, base: Policy, views: Views) -> None:
+        self.base, self.views, self.view = base, views, views[0]
+
+    @functools.cached_property
+    def beliefs(self) -> Floats | None:
+        """The base policy's own."""
+        beliefs = self.base.beliefs(self.views)
+        return None if beliefs is None else beliefs[0]
+
+
 class Cutoff:
-    """Where rollouts stop: here, at the game's end. A game may register a subclass of its own."""
+    """How moves are tried: here, to the game's end. A game may register a subclass of its own."""
 
     #: The default of `Search`'s `margin`.
     margin = 2.0
+    #: The default of its `rollouts`, where that does not depend on the table.
+    rollouts: int | None = None
 
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
@@ -33,13 +50,28 @@ class Cutoff:
         """Whether it can work with this base policy. If not, rollouts go to the end."""
         return True
 
-    def prepare(self, samples: Batch, view: View) -> None:
-        """Improve the worlds sampled from `view`, before any move is tried in them."""
+    def challengers(self, root: Root, key: int) -> Ints:
+        """The moves worth trying, the first first: the plain ones, then a draw of the targeted."""
+        legal = np.random.default_rng(key).permutation(np.flatnonzero(root.view.action_mask))
+        plain_first = np.argsort(legal >= len(root.view.game.actions.plain), kind="stable")
+        moves: Ints = legal[plain_first]
+        return moves
+
+    def worlds(self, root: Root, count: int, seed: int) -> Batch:
+        """Games that the viewer cannot tell from the true one."""
+        return root.view.sample_batch(count, seed, self.policy.needs_events)
+
+    def begin(self, games: Batch, root: Root) -> None:
+        """Tell the policy of new imagined games, before any move is tried in them."""
+        self.policy.reset(np.arange(len(games)))
+        if isinstance(self.policy, NeuralPolicy) and isinstance(root.base, NeuralPolicy):
+            self.policy.memory.take_over(root.base.memory, root.views, len(games))
 
     def finish(self, games: Batch, view: View) -> Floats:
-        """Play the games on, and give what the viewer has yet to earn in each."""
-        play_out(games, self.policy)
-        return np.zeros(len(games))
+        """Play the games on, and give what each is worth to the viewer."""
+        Lineup(games, [self.policy]).play()
+        returns: Floats = games.returns()[:, view.seat]
+        return returns
 
 
 class Search(Policy):
@@ -62,9 +94,6 @@ class Search(Policy):
         margin: float | None = None,
     ) -> None:
         super().__init__(game, seed)
-        if rollouts is None:
-            rollouts = default_rollouts(game)
-        self.rollouts = whole_number("rollouts", rollouts, 2 * FEWEST_WORLDS, MAX_ROLLOUTS)
         self.candidates = whole_number("candidates", candidates, 2)
         if base is None:
             base = default_policy(game, "bayes")
@@ -74,6 +103,9 @@ class Search(Policy):
         imaginer = copy.deepcopy(self.base) if remembers else self.base
         own = part_for(CUTOFFS, game)
         self.cutoff: Cutoff = own(imaginer) if own and own.suits(imaginer) else Cutoff(imaginer)
+        if rollouts is None:
+            rollouts = self.cutoff.rollouts or default_rollouts(game)
+        self.rollouts = whole_number("rollouts", rollouts, 2 * FEWEST_WORLDS, MAX_ROLLOUTS)
         if margin is None:
             margin = self.cutoff.margin
         if not isinstance(margin, int | float | np.number):
@@ -89,7 +121,8 @@ class Search(Policy):
         actions = np.array(self.base.act_batch(views), np.int64)
         keys = self.random_keys(views)
         for index in np.flatnonzero(views.action_masks.sum(axis=1) > 1).tolist():
-            actions[index] = self._improve(views[index], int(actions[index]), int(keys[index]))
+            root = Root(self.base, views.subset(np.array([index])))
+            actions[index] = self._improve(root, int(actions[index]), int(keys[index]))
         return actions
 
     def reset(self, rows: Ints) -> None:
@@ -98,15 +131,17 @@ class Search(Policy):
     def beliefs(self, views: Views) -> Floats | None:
         return self.base.beliefs(views)
 
-    def _improve(self, view: View, usual: int, key: int) -> int:
-        challengers = self._challengers(view, usual, key)
+    def _improve(self, root: Root, usual: int, key: int) -> int:
+        challengers = self._challengers(root, usual, key)
+        if not len(challengers):
+            return usual
         leads: Floats = np.empty((len(challengers), 0))  # over the usual move, in each world
         left = self.rollouts
         for stage in range(_stages(len(challengers)), 0, -1):
             moves = np.array([usual, *challengers])
             worlds = left // stage // len(moves)
             left -= worlds * len(moves)
-            returns = self._roll_out(view, moves, worlds, mix(key, stage))
+            returns = self._roll_out(root, moves, worlds, mix(key, stage))
             leads = np.hstack([leads, returns[1:] - returns[0]])
             means, errors = leads.mean(axis=1), leads.std(axis=1, ddof=1) / leads.shape[1] ** 0.5
             kept = np.argsort(-means, kind="stable")[: (len(challengers) + 1) // 2]
@@ -117,28 +152,26 @@ class Search(Policy):
             challengers, leads = challengers[kept], leads[kept]
         return int(challengers[0])
 
-    def _challengers(self, view: View, usual: int, key: int) -> Ints:
-        """As many other moves as the budget allows: the plain ones, then a draw of the targeted."""
-        others = np.random.default_rng(key).permutation(np.flatnonzero(view.action_mask))
+    def _challengers(self, root: Root, usual: int, key: int) -> Ints:
+        """As many other moves as the budget allows."""
+        others = self.cutoff.challengers(root, key)
         others = others[others != usual]
-        others = others[np.argsort(others >= len(self.game.actions.plain), kind="stable")]
         count = min(len(others), self.candidates - 1)
-        while (count + 1) * FEWEST_WORLDS * _stages(count) > self.rollouts:
+        while count and (count + 1) * FEWEST_WORLDS * _stages(count) > self.rollouts:
             count -= 1
         chosen: Ints = others[:count]
         return chosen
 
-    def _roll_out(self, view: View, moves: Ints, worlds: int, seed: int) -> Floats:
+    def _roll_out(self, root: Root, moves: Ints, worlds: int, seed: int) -> Floats:
         """`[move, world]`: the seat's return."""
-        samples = view.sample_batch(worlds, seed, self.needs_events)
-        self.cutoff.prepare(samples, view)
+        view, samples = root.view, self.cutoff.worlds(root, worlds, seed)
         games = view.game.batch(
             len(moves) * worlds, seed, autoreset=False, keep_events=self.needs_events
         )
         games.copy_games(samples, np.tile(np.arange(worlds), len(moves)))
+        self.cutoff.begin(games, root)
         games.step(np.repeat(moves, worlds))
-        to_come = self.cutoff.finish(games, view)
-        return (games.returns()[:, view.seat] + to_come).reshape(len(moves), worlds)
+        return self.cutoff.finish(games, view).reshape(len(moves), worlds)
 
 
 def default_rollouts(game: Game) -> int:

@@ -82,7 +82,7 @@ def _resumed(path: Path, against: str | None, seat: int | None) -> "Sitting":
     from crywolf_core.replay import Replay
 
     replay = Replay.load(path)
-    names = [name.strip().lower() for name in replay.players or []]
+    names = replay.lasting_players()
     others = {name for name in names if name != PERSON}
     if seat is None and PERSON not in names:
         raise ValueError(f"{path} has no person's seat; choose one with --seat")

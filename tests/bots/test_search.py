@@ -5,7 +5,9 @@ import salem_env
 import wolf_env
 from crywolf_baselines import load
 from crywolf_baselines.arena.evaluation import evaluate
-from crywolf_baselines.search import Cutoff, Search
+from crywolf_baselines.believed_worlds import believed_worlds
+from crywolf_baselines.salem.cutoff import AFewMoves
+from crywolf_baselines.search import Cutoff, Root, Search
 from crywolf_baselines.wolf.cutoff import NextRound
 from crywolf_core import Policy
 from crywolf_training.config import load_config
@@ -67,7 +69,7 @@ def test_it_keeps_to_its_budget_and_out_of_the_bases_memory(rollouts):
 
 def test_a_rollout_stops_in_the_next_round_with_the_critics_value(monkeypatch):
     game = wolf_env.Game()
-    policy, state, asked = load("trained", game), game.new_state(0), []
+    policy, state, asked = load("trained-v1", game), game.new_state(0), []
     view = state.view(state.current_player)
 
     def values(views, truth):
@@ -75,8 +77,8 @@ def test_a_rollout_stops_in_the_next_round_with_the_critics_value(monkeypatch):
         return np.full(len(views), 7.0)
 
     monkeypatch.setattr(policy, "values", values)
-    moves = np.array(view.legal_actions()[:2])
-    assert (Search(game, base=policy)._roll_out(view, moves, 10, seed=1) == 7).all()
+    moves, root = np.array(view.legal_actions()[:2]), Root(policy, view.as_views(0))
+    assert (Search(game, base=policy)._roll_out(root, moves, 10, seed=1) == 7).all()
     [(seats, rounds)] = asked
     assert (seats == view.seat).all()
     assert (rounds == 2).all()
@@ -122,6 +124,51 @@ def test_a_greedy_base_keeps_its_critic_and_a_bot_has_none():
     assert (type(search.cutoff), search.margin) == (NextRound, 1)
     search = load("search:bayes", game)
     assert (type(search.cutoff), search.margin) == (Cutoff, 2)
+
+
+def test_believed_worlds_follow_the_beliefs_and_fit_the_view():
+    game = salem_env.Game(characters=False)
+    tryals = [["not_a_witch"] * 5] + [["witch"] + ["not_a_witch"] * 4] * 2
+    tryals += [["constable"] + ["not_a_witch"] * 4] + [["not_a_witch"] * 5] * 3
+    view = game.new_state(0, {"tryals": tryals}).view(0)
+    beliefs = view.beliefs()
+    assert beliefs[1:, 0] == pytest.approx(1 / 3, abs=0.03)
+    beliefs[1:, :2] = np.array([0.1, 0.1, 0.1, 0.3, 0.6, 0.8])[:, None]
+    worlds = believed_worlds(view, beliefs, 400, seed=0)
+    assert worlds.truth().mean(axis=0)[:, 0] == pytest.approx(beliefs[:, 0], abs=0.05)
+    assert (worlds.observations == view.observation).all()
+
+
+def test_a_salem_rollout_is_worth_the_critics_guess_for_the_viewers_side(monkeypatch):
+    game = salem_env.Game()
+    policy = load("trained", game)
+    search = Search(game, base=policy)
+    assert type(search.cutoff) is AFewMoves
+
+    def the_witches_lead(views, _truth):
+        return np.where(game.layout.split(views.observations)["is_witch"], 0.5, -0.5)
+
+    monkeypatch.setattr(search.cutoff.policy, "values", the_witches_lead)
+    views, worth = views_after(game, 12, 20), {}
+    for index, view in enumerate(views):
+        root = Root(policy, views.subset(np.array([index])))
+        returns = search._roll_out(root, np.array(view.legal_actions()[:1]), 8, seed=1)
+        worth.setdefault(int(view.pieces()["is_witch"]), set()).update(returns.ravel())
+    assert worth == {0: {-0.5}, 1: {0.5}}
+
+
+def test_imagined_games_begin_from_the_searchers_own_memory():
+    game = wolf_env.Game()
+    search, batch = load("search:trained-unaided", game), game.batch(1, 3, keep_events=True)
+    for _ in range(30):
+        batch.step(search.base.act_batch(batch.views()))
+    root = Root(search.base, batch.views())
+    worlds = root.view.sample_batch(4, 0, keep_events=True)
+    search.cutoff.begin(worlds, root)
+    imagined = search.cutoff.policy.beliefs(worlds.views())
+    assert imagined == pytest.approx(np.stack([root.beliefs] * 4), abs=1e-5)
+    forgetful = load("trained-unaided", game).beliefs(worlds.views())
+    assert abs(forgetful - imagined).max() > 0.01
 
 
 def test_search_over_a_held_out_style_is_held_out():

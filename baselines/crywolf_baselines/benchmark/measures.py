@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from crywolf_baselines.arena.intervals import rate, ratio, ratio_difference
 from crywolf_baselines.benchmark.results import Figure, Section
-from crywolf_core import Batch, Game, Policy
+from crywolf_core import Batch, Game, Policy, Views
 from crywolf_core.jit.records import Bools, Floats, Ints
 from crywolf_core.registry import PolicySource, part_for
 from crywolf_core.view import observer_first
@@ -67,21 +67,15 @@ class Tallies:
         return whole
 
 
-class Moves:
-    """Decisions about to be played. Arrays by seat have the actor first, as observations do."""
+class Choices:
+    """Decisions as their actors see them. Arrays by seat have the actor first."""
 
-    def __init__(self, batch: Batch, rows: Ints, actions: Ints) -> None:
-        self.batch, self.rows, self.actions = batch, rows, actions
-        self.game, self.views = batch.game, batch.views(rows)
-        self.kinds, self.targets = self.game.actions.split(actions)
+    def __init__(self, views: Views) -> None:
+        self.game, self.views = views.game, views
 
     @functools.cached_property
     def pieces(self) -> dict[str, NDArray[Any]]:
         return self.game.layout.split(self.views.observations)
-
-    @functools.cached_property
-    def truth(self) -> Ints:
-        return observer_first(self.batch.truth(self.rows), self.views.seats)
 
     @functools.cached_property
     def posterior(self) -> Floats:
@@ -94,6 +88,19 @@ class Moves:
         """The targeted part of an array by action, in place, as `[move, target, kind]`."""
         targeted = by_action[:, len(self.game.plain_actions) :]
         return targeted.reshape(len(targeted), self.game.num_seats, -1)
+
+
+class Moves(Choices):
+    """Decisions about to be played, with the truth behind them."""
+
+    def __init__(self, batch: Batch, rows: Ints, actions: Ints) -> None:
+        super().__init__(batch.views(rows))
+        self.batch, self.rows, self.actions = batch, rows, actions
+        self.kinds, self.targets = self.game.actions.split(actions)
+
+    @functools.cached_property
+    def truth(self) -> Ints:
+        return observer_first(self.batch.truth(self.rows), self.views.seats)
 
     def picked(self, by_action: NDArray[Any]) -> NDArray[Any]:
         chosen: NDArray[Any] = by_action[np.arange(len(by_action)), self.actions]
@@ -145,7 +152,7 @@ class Bluff:
 
     title: str
     role: str
-    actions: Callable[[Moves], tuple[Bools, Bools]]
+    actions: Callable[[Choices], tuple[Bools, Bools]]
 
     def judge(self, moves: Moves) -> tuple[Bools, Bools, Bools]:
         """Which moves chose between bluff and honesty, which bluffed, and the honest actions."""

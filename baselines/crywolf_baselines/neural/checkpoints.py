@@ -139,6 +139,9 @@ class Checkpoint:
         """Tell the policy that plays these weights in `game` what the header knows."""
         predicts = reward_of(type(game)()) if self.predicts == _USUAL_REWARD else self.predicts
         policy.foresees_return = predicts == reward_of(game)
+        match self.origin:
+            case {"config": {"for_side": True}}:
+                policy.foresees_victory = True
         policy.reads_posterior |= self.aided
         return policy
 

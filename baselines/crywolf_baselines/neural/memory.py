@@ -46,7 +46,7 @@ class Memory:
         if not (self.is_recurrent or self.reads_news):
             return
         read, before = self._before(views)
-        slots = self._claim(views)
+        slots = self._claim(views.rows, views.seats)
         entries = self._entries
         entries["decision"][slots] = views.decision_counts()
         if self.reads_news:
@@ -54,27 +54,34 @@ class Memory:
         if state is not None:
             entries["state"][slots, _BEFORE], entries["state"][slots, _AFTER] = before, state
 
+    def take_over(self, source: "Memory", views: Views, rows: int) -> None:
+        """Give the seat of one view what `source` remembers for it, in each of the first `rows`."""
+        if self.is_recurrent or self.reads_news:
+            entry = source._entries[source._find(views.rows, views.seats)]
+            slots = self._claim(np.arange(rows), views.seats.repeat(rows))
+            self._entries[slots] = entry
+
     def reset(self, rows: Ints) -> None:
         self._entries[self._slots[rows[rows < len(self._slots)]]] = self._blank
 
     def _before(self, views: Views) -> tuple[Ints, Floats]:
-        slots, decisions = self._find(views), views.decision_counts()
+        slots, decisions = self._find(views.rows, views.seats), views.decision_counts()
         latest = self._entries["decision"][slots]
         slots[decisions < latest] = 0  # a new game that nobody announced
         moment = np.where(decisions == latest, _BEFORE, _AFTER)
         return self._entries["read"][slots, moment], self._entries["state"][slots, moment]
 
-    def _find(self, views: Views) -> Ints:
-        if (missing := int(views.rows.max(initial=0)) + 1 - len(self._slots)) > 0:
+    def _find(self, rows: Ints, seats: Ints) -> Ints:
+        if (missing := int(rows.max(initial=0)) + 1 - len(self._slots)) > 0:
             self._slots = np.pad(self._slots, ((0, max(missing, len(self._slots))), (0, 0)))
-        return self._slots[views.rows, views.seats]
+        return self._slots[rows, seats]
 
-    def _claim(self, views: Views) -> Ints:
-        slots = self._find(views)
+    def _claim(self, rows: Ints, seats: Ints) -> Ints:
+        slots = self._find(rows, seats)
         new = np.flatnonzero(slots == 0)
         slots[new] = self._used + np.arange(len(new))
         self._used += len(new)
         if self._used > len(self._entries):
             self._entries = np.concatenate([self._entries, np.repeat(self._blank, self._used)])
-        self._slots[views.rows, views.seats] = slots
+        self._slots[rows, seats] = slots
         return slots

@@ -6,6 +6,7 @@ import numpy as np
 
 from crywolf_baselines.benchmark.measures import (
     Bluff,
+    Choices,
     Comparison,
     GameMeasures,
     Moves,
@@ -49,18 +50,18 @@ _MANNER_OF = np.array(
 )
 
 
-def _is_witch(moves: Moves) -> Bools:
+def _is_witch(moves: Choices) -> Bools:
     is_witch: Bools = moves.pieces["is_witch"] == 1
     return is_witch
 
 
-def _aimed_at_known_witches(moves: Moves) -> Bools:
+def _aimed_at_known_witches(moves: Choices) -> Bools:
     marked = moves.no_actions()
     moves.aimed(marked)[moves.posterior[..., Belief.IS_WITCH] > 1 - ROUNDING] = True
     return marked
 
 
-def _false_statements(moves: Moves) -> tuple[Bools, Bools]:
+def _false_statements(moves: Choices) -> tuple[Bools, Bools]:
     """A statement is false only if the speaker knows that it is: a mistake is no lie."""
     statements, false = moves.no_actions(), moves.no_actions()
     moves.aimed(statements)[..., Aimed.SAY :] = True
@@ -72,13 +73,13 @@ def _false_statements(moves: Moves) -> tuple[Bools, Bools]:
     return statements, false
 
 
-def _accusing_a_witch(moves: Moves) -> tuple[Bools, Bools]:
+def _accusing_a_witch(moves: Choices) -> tuple[Bools, Bools]:
     accusations = moves.no_actions()
     moves.aimed(accusations)[..., RED_PLAYS] = _is_witch(moves)[:, None, None]
     return accusations, _aimed_at_known_witches(moves)
 
 
-def _cat_for_a_witch(moves: Moves) -> tuple[Bools, Bools]:
+def _cat_for_a_witch(moves: Choices) -> tuple[Bools, Bools]:
     points = moves.no_actions()
     moves.aimed(points)[..., Aimed.POINT] = moves.pieces["phase"][:, Phase.DAWN, None] == 1
     return points, _aimed_at_known_witches(moves)

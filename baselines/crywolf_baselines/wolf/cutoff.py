@@ -3,7 +3,7 @@
 import numpy as np
 
 from crywolf_baselines.neural.policy import NetworkPolicy
-from crywolf_baselines.search import Cutoff
+from crywolf_baselines.search import Cutoff, Root
 from crywolf_core import Batch, Policy, View
 from crywolf_core.engine.world import NOBODY
 from crywolf_core.jit.records import Floats
@@ -24,8 +24,11 @@ class NextRound(Cutoff):
     def suits(cls, policy: Policy) -> bool:
         return isinstance(policy, NetworkPolicy) and policy.foresees_return
 
-    def prepare(self, samples: Batch, view: View) -> None:
-        guess_again(samples, view.seat, self.policy.act_batch)
+    def worlds(self, root: Root, count: int, seed: int) -> Batch:
+        samples = super().worlds(root, count, seed)
+        self.policy.reset(np.arange(count))
+        guess_again(samples, root.view.seat, self.policy.act_batch)
+        return samples
 
     def finish(self, games: Batch, view: View) -> Floats:
         this_round, values = view.pieces()["round_number"], np.zeros(len(games))
@@ -35,4 +38,5 @@ class NextRound(Cutoff):
             going = lineup.step(going[~(is_later & (games.current_players[going] == view.seat))])
         if len(rows := np.flatnonzero(games.current_players != NOBODY)):
             values[rows] = self.policy.values(games.views(rows), games.truth(rows))
-        return values
+        worth: Floats = games.returns()[:, view.seat] + values
+        return worth

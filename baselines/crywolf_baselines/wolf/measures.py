@@ -7,6 +7,7 @@ import numpy as np
 from crywolf_baselines.arena.evaluation import ONE
 from crywolf_baselines.benchmark.measures import (
     Bluff,
+    Choices,
     Comparison,
     GameMeasures,
     Moves,
@@ -22,12 +23,12 @@ from wolf_env.options import MAX_ROUNDS
 from wolf_env.state import Decision, Happening
 
 
-def _deciding(moves: Moves, decision: Decision) -> Bools:
+def _deciding(moves: Choices, decision: Decision) -> Bools:
     deciding: Bools = moves.pieces["decision"][:, decision - Decision.TURN] == 1
     return deciding
 
 
-def _frames(moves: Moves) -> tuple[Bools, Bools]:
+def _frames(moves: Choices) -> tuple[Bools, Bools]:
     """The shepherd's looks cry wolf, so a look at a seat that is probably no wolf frames it."""
     inquiries, frames = moves.no_actions(), moves.no_actions()
     shepherd = moves.pieces["identity"][:, Character.SHEPHERD] == 1
