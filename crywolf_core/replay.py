@@ -245,7 +245,7 @@ class _File(Document):
     talk: Any = ()
     notes: Any = ()
     names: Any = None
-    versions: Any = {}
+    versions: Any = Field(default={})
 
     @field_validator("seed", mode="before")
     @classmethod

@@ -4,8 +4,9 @@ import numpy as np
 
 from crywolf_core.engine.layout import Layout
 from crywolf_core.jit.records import Bools, Bytes, Mask
-from salem_env.actions import Plain
+from salem_env.actions import AIMED, PLAIN, Aimed, Plain
 from salem_env.cards import TRYALS, Card, Tryal
+from salem_env.state import Phase
 
 
 def blunders(layout: Layout, observations: Bytes, masks: Mask) -> Bools:
@@ -14,6 +15,14 @@ def blunders(layout: Layout, observations: Bytes, masks: Mask) -> Bools:
     is_last = pieces["face_down"][:, 0] == 1
     marked[:, Plain.CONFESS : Plain.CONFESS + TRYALS] = (is_safe | is_last)[:, None]
     marked[:, [Plain.CONFESS + Tryal.WITCH, Plain.REVEAL + Tryal.WITCH]] = True
+    has_spare = (pieces["is_witch"] == 0) & (pieces["tryals"][:, Tryal.NOT_A_WITCH] > 0)
+    marked[:, [Plain.CONFESS + Tryal.CONSTABLE, Plain.REVEAL + Tryal.CONSTABLE]] |= has_spare[
+        :, None
+    ]
+    own_side = pieces["known_witch"] > 0
+    own_side[:, 0] = True
+    # At dawn the choice is of the Black Cat, which a witch may take as a bluff.
+    marked[:, PLAIN + Aimed.POINT :: AIMED] = own_side & (pieces["phase"][:, Phase.DAWN, None] == 0)
     marked &= masks > 0
     marked &= (marked != masks).any(axis=1, keepdims=True)  # with no other move, it is no blunder
     return marked

@@ -18,7 +18,8 @@ from collections import Counter
 import numba
 import numpy as np
 
-from crywolf_core import load_policy
+from crywolf_baselines.salem.impostor import Impostor
+from crywolf_core import Lineup, load_policy
 from crywolf_core.jit.compiler import kernel
 from engine import invariants
 from engine.habits import HABITS, Habit
@@ -29,6 +30,7 @@ GAMES_AT_ONCE = 256
 FEWEST_STEPS = 400  # in a visit, so that a small soak plays few games at once
 LONGEST_GAME = 50_000  # decisions, past which a game is stuck
 TRAINED_SHARE = 0.01
+IMPOSTORS_SHARE = 0.02  # with witches who play on their covers, and converts who change hands
 APPENDING_SHARE = 0.01  # with beliefs and history in the observation
 BOUNDS_CHECKED_SHARE = 0.05
 SAMPLES_A_STEP = 0.01
@@ -48,6 +50,8 @@ def soak(name, decisions, seed, trained, laps):
             game = with_random_options(table, rng)
             game = game.with_options(observe_beliefs=True, observe_history=rng.randint(1, 64))
             visit(Habit(game, rng.choice(list(HABITS))), each * APPENDING_SHARE, rng, counts)
+            if table.sides:
+                visit_by_sides(with_random_options(table, rng), each * IMPOSTORS_SHARE, rng, counts)
             if trained:
                 visit(load_policy("trained", table), each * TRAINED_SHARE, rng, counts)
         peaks.append(peak_memory_mb())
@@ -83,10 +87,39 @@ def visit(policy, decisions, rng, counts):
             rows = (batch.current_players >= 0).nonzero()[0]
 
 
-def check_a_view(batch, rng):
+def visit_by_sides(game, decisions, rng, counts):
+    """One policy holds the town, and its impostors hold the witches and take over each convert."""
+    size, town = int(np.clip(decisions // FEWEST_STEPS, 1, GAMES_AT_ONCE)), Habit(game, "wary")
+    batch = game.batch(size, rng.getrandbits(63), autoreset=False, keep_events=True)
+    lineup = Lineup(batch, [town, Impostor(game, 0, town)], secret=rng.getrandbits(63))
+    goal = counts["decisions"] + decisions
+
+    def watch(holder, rows, _actions):
+        invariants.check(batch)
+        views = batch.views(rows)
+        sides = game.sides_in(batch.truth(rows))[np.arange(len(rows)), views.seats]
+        assert (sides == holder).all(), f"held by the other side: {game!r}, {batch.seeds(rows)}"
+        covers = views.covers().observations[views.has_cover()]
+        assert (covers <= invariants.highs(game)).all(), f"a cover is out of bounds: {game!r}"
+        assert not game.layout.split(covers)["is_witch"].any(), f"a cover tells: {game!r}"
+        counts.update(decisions=len(rows), covers=len(covers))
+        if rng.random() < 10 * SAMPLES_A_STEP:
+            check_a_view(batch, rng, covered=True)
+
+    while counts["decisions"] < goal:
+        batch.reset()
+        lineup.seating, lineup.takers = batch.starting_sides(), range(len(game.sides))
+        lineup.reset()
+        lineup.play(watch=watch)
+        counts["games"] += size
+        counts["seats handed over"] += int((lineup.seating != batch.starting_sides()).sum())
+
+
+def check_a_view(batch, rng, covered=False):
     """Any seat's observation is in bounds, and a sample from it is a sound game that it fits."""
     game, row = batch.game, rng.randrange(len(batch))
     view = batch.views([row], rng.randrange(game.num_players))[0]
+    view = view.cover() if covered else view
     where = f"{game!r}, seed {batch.seeds()[row]}, seat {view.seat}"
     assert (view.observation <= invariants.highs(game)).all(), f"out of bounds: {where}"
     assert np.isfinite(view.beliefs()).all(), f"no beliefs: {where}"

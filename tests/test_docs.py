@@ -59,7 +59,7 @@ def test_the_tutorial_ends_with_a_benchmarked_network(tmp_path):
 
 
 def test_the_readme_repeats_the_leaderboards_headlines():
-    page = (ROOT / "docs" / "benchmark.md").read_text("utf-8")
+    page = (ROOT / "docs" / "results.md").read_text("utf-8")
     leaderboard = page.split("<!-- results: standard-v2 -->")[1].split("<!-- end -->")[0]
     row = r"^\| `(\S+)` \|.*\| (\S+ ± \S+) \| (\S+ ± \S+) \|$"
     repeated = re.findall(row, (ROOT / "README.md").read_text("utf-8"), re.M)

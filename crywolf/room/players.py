@@ -12,6 +12,7 @@ from typing import TypeGuard, cast
 
 import numpy as np
 
+from crywolf_baselines.neural.policy import NeuralPolicy
 from crywolf_core import Game, Policy, View, load_policy
 from crywolf_core.inputs.refusals import early_exit
 from crywolf_core.registry import PolicySource, policy_name, policy_names
@@ -68,8 +69,9 @@ def load_player(holder: Holder, game: Game, seed: int, key: Callable[[], int]) -
         return holder
     policy = load_policy(cast(PolicySource, holder), game, seed)
     policy.reset(np.zeros(1, np.int64))
-    # A registered policy that reads only arrays is a bot or a network, and waits for nothing.
-    trusted = not policy.needs_events and holder in policy_names(game)
+    # A registered bot or network waits for nothing.
+    reads_arrays = isinstance(policy, NeuralPolicy) or not policy.needs_events
+    trusted = reads_arrays and holder in policy_names(game)
     return policy if _is_player(policy) else PolicyPlayer(policy, key, trusted)
 
 

@@ -16,7 +16,7 @@ Mix = (
 )
 
 
-def weighted_policies(mix: Any) -> list[tuple[PolicySource, float]]:
+def weighted_policies(mix: Any, what: str = "opponents") -> list[tuple[PolicySource, float]]:
     """One policy, or a mix: `{policy: weight}`, a list of such pairs, or a list of policies."""
     if isinstance(mix, Mapping):
         pairs = list(mix.items())
@@ -26,7 +26,7 @@ def weighted_policies(mix: Any) -> list[tuple[PolicySource, float]]:
         return [(mix, 1.0)]
     for pair in pairs:
         if len(pair) != 2:
-            raise ValueError(f"opponents: expected (policy, weight), not {shown(pair)}")
+            raise ValueError(f"{what}: expected (policy, weight), not {shown(pair)}")
         source, weight = pair
         if isinstance(weight, bool) or not isinstance(weight, Real):
             raise TypeError(f"the weight of {shown(source)} must be a number, not {shown(weight)}")
@@ -34,5 +34,5 @@ def weighted_policies(mix: Any) -> list[tuple[PolicySource, float]]:
             raise ValueError(f"the weight of {shown(source)} must be finite and not negative")
     weighted = [(source, float(weight)) for source, weight in pairs if weight > 0]
     if not weighted:
-        raise ValueError("opponents needs at least one policy with a weight above 0")
+        raise ValueError(f"{what} needs at least one policy with a weight above 0")
     return weighted

@@ -189,8 +189,9 @@ def test_a_bad_suite_is_refused(tmp_path, old, new, message):
 
 
 def test_the_manual_shows_the_stored_results_of_the_present_suite():
-    script = runpy.run_path(FORMATS.parents[1] / "docs" / "generate_leaderboard.py")
+    script = runpy.run_path(FORMATS.parents[1] / "docs" / "generate_results.py")
     page = script["PAGE"].read_text("utf-8")
     assert script["updated"](page) == page
-    stored = [Result.load(path) for path in script["RESULTS"].glob("*/*.json")]
+    paths = [*script["RESULTS"].glob("standard-v2/*.json"), *script["RESULTS"].glob("tricks*/*")]
+    stored = [Result.load(path) for path in paths]
     assert {result.suite_digest for result in stored} == {Suite.find("standard-v2").digest()}

@@ -13,3 +13,6 @@ def test_a_small_soak_finds_no_fault(name):
     assert counts["decisions"] >= 300_000
     assert counts["games"] > 1000
     assert counts["samples"] > 50
+    if name == "salem":
+        assert counts["covers"] > 1000
+        assert counts["seats handed over"] > 10

@@ -1,7 +1,7 @@
 """What a table asks of a game, checked against what the rules then do."""
 
 import collections
-import runpy
+import importlib
 from pathlib import Path
 
 import pytest
@@ -178,10 +178,9 @@ def test_a_summary_is_a_short_part_of_what_was_told(name):
 
 
 @pytest.mark.parametrize("name", ["wolf", "salem"])
-def test_blunders_are_counted_for_a_reckless_policy_and_never_for_the_hourglass(name):
-    count = runpy.run_path(str(Path(__file__).parents[2] / "training/blunders.py"))[
-        "count_blunders"
-    ]
+def test_blunders_are_counted_for_a_reckless_policy_and_never_for_the_hourglass(name, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "training/studies")
+    count = importlib.import_module("blunders").count_blunders
     game = make_game(name, num_players=4, **_PLAIN[name])
     reckless, careful = (count(policy, game, 4) for policy in ("random", f"{__name__}:Hourglass"))
     assert reckless.by_game.sum() == reckless.made.total() > 0

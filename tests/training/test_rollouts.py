@@ -155,4 +155,11 @@ def test_the_blunders_that_training_avoids_are_those_that_a_person_is_warned_of(
             view = views[index]
             kinds.add(avoidable_harms(view)[view.action_name(int(action))].kind)
         batch.step(batch.random_actions())
-    assert kinds == {"reveals a Witch card", "reveals the last card", "confesses when safe"}
+    assert kinds == {
+        "reveals a Witch card",
+        "reveals the last card",
+        "confesses when safe",
+        "gives up the Constable needlessly",
+        "points at itself at night",
+        "points at a fellow witch at night",
+    }

@@ -75,7 +75,7 @@ def make_dataset(
         whole_number("games, for Minari,", games, 1, MAX_MINARI_GAMES)
         require_minari()
     mixes = [name for name in get_args(Mixing) if name != "sides" or game.sides]
-    sources, weights = zip(*weighted_policies(players), strict=True)
+    sources, weights = zip(*weighted_policies(players, "the mix of players"), strict=True)
     settings = {
         "crywolf_version": version("crywolf"),
         "game": game.name,

@@ -5,7 +5,7 @@ import numpy as np
 from crywolf_baselines.believed_worlds import believed_worlds
 from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_baselines.search import Cutoff, Root
-from crywolf_core import Batch, Policy, View
+from crywolf_core import Batch, Lineup, Policy, View, Views
 from crywolf_core.engine.world import NOBODY
 from crywolf_core.jit.records import Floats, Ints
 from salem_env.cards import Side
@@ -43,25 +43,37 @@ class AFewMoves(Cutoff):
 
     def finish(self, games: Batch, view: View) -> Floats:
         side = Side.WITCHES if view.pieces()["is_witch"] else Side.TOWN
-        total, count = np.zeros((2, len(games)))
+        seer = _Seer(self.policy, games, side)
+        lineup, going = Lineup(games, [seer]), np.arange(len(games))
         for _ in range(HORIZON):
-            is_over = games.current_players == NOBODY
-            total[is_over] += np.where(games.winning_sides()[is_over] == side, 1, -1)
-            actions = games.action_masks.argmax(axis=1)
-            # The critic never learned from forced moves.
-            rows = np.flatnonzero(~is_over & (games.action_masks.sum(axis=1) > 1))
-            if len(rows):
-                actions[rows], foreseen = self._choose_and_foresee(games, rows, side)
-                total[rows] += foreseen
-            count[is_over] += 1
-            count[rows] += 1
-            games.step(actions[~is_over], np.flatnonzero(~is_over))
-        worth: Floats = total / count.clip(min=1)
+            ended = np.flatnonzero(games.current_players == NOBODY)
+            seer.note(ended, np.where(games.winning_sides()[ended] == side, 1.0, -1.0))
+            going = lineup.step(going)
+        worth: Floats = seer.total / seer.count.clip(min=1)
         return worth
 
-    def _choose_and_foresee(self, games: Batch, rows: Ints, side: Side) -> tuple[Ints, Floats]:
-        views, truth = games.views(rows), games.truth(rows)
-        with self.policy.thinking_once():
-            values, actions = self.policy.values(views, truth), self.policy.choose(views)
-        movers_sides = games.game.sides_in(truth)[np.arange(len(rows)), views.seats]
-        return actions, np.where(movers_sides == side, values, -values).clip(-1, 1)
+
+class _Seer(Policy):
+    """Plays imagined games as the network does, and sums what its critic foresees for one side."""
+
+    def __init__(self, network: NetworkPolicy, games: Batch, side: Side) -> None:
+        super().__init__(network.game, network.seed)
+        self.network, self.games, self.side = network, games, side
+        self.total, self.count = np.zeros((2, len(games)))
+
+    def note(self, rows: Ints, foreseen: Floats) -> None:
+        self.total[rows] += foreseen
+        self.count[rows] += 1
+
+    def act_batch(self, views: Views) -> Ints:
+        actions: Ints = views.action_masks.argmax(axis=1)
+        # The critic never learned from forced moves.
+        if (has_choice := views.action_masks.sum(axis=1) > 1).any():
+            choosing = views.subset(has_choice)
+            truth = self.games.truth(choosing.rows)
+            with self.network.thinking_once():
+                values = self.network.values(choosing, truth).clip(-1, 1)
+                actions[has_choice] = self.network.choose(choosing)
+            sides = self.game.sides_in(truth)[np.arange(len(truth)), choosing.seats]
+            self.note(choosing.rows, np.where(sides == self.side, values, -values))
+        return actions

@@ -1,16 +1,18 @@
-"""Rewrites the figures of benchmark.md from the results in docs/results.
+"""Rewrites the figures of results.md from the files in docs/results.
 
-python docs/generate_leaderboard.py
+python docs/generate_results.py
 """
 
+import json
 import re
 from pathlib import Path
 
+from crywolf_baselines.arena.intervals import Estimate
 from crywolf_baselines.benchmark import Result, leaderboard, paired_difference
 from crywolf_baselines.benchmark.leaderboard import cell, setting_name
 from crywolf_baselines.benchmark.markdown import as_code, markdown_table
 
-PAGE = Path(__file__).with_name("benchmark.md")
+PAGE = Path(__file__).with_name("results.md")
 RESULTS = Path(__file__).with_name("results")
 
 
@@ -36,11 +38,39 @@ def tricks(folder: str) -> str:
     return f"{markdown_table(header, rows)}\n\nPoints; {bayes.conditions()}."
 
 
+def study(name: str) -> str:
+    """The table that a script of training/studies stored."""
+    stored = json.loads((RESULTS / name).read_bytes())
+    columns = list(dict.fromkeys(column for row in stored.values() for column in row))
+    rows = [
+        [title, *(cell(Estimate(**row[c]), ".3f") if c in row else "" for c in columns)]
+        for title, row in stored.items()
+    ]
+    return markdown_table(["", *columns], rows)
+
+
+def evaluations(folder: str) -> str:
+    """What `crywolf eval --json` printed."""
+    rows = []
+    for path in sorted((RESULTS / folder).glob("*.json")):
+        run = json.loads(path.read_bytes())
+        gain = Estimate(run["gain"], *run["gain_ci95"], run["games"])
+        players = [as_code(run["policy"]), run["seats"], as_code(run["against"])]
+        rows.append([run["game"].title(), *players, f"{gain.count:,}", cell(gain)])
+    return markdown_table(["game", "policy", "seats", "against", "deals", "gain over par"], rows)
+
+
+def table_of(name: str) -> str:
+    if name.endswith(".json"):
+        return study(name)
+    if name.startswith("eval"):
+        return evaluations(name)
+    return tricks(name) if name.startswith("tricks") else leaderboard(results_in(name))
+
+
 def updated(page: str) -> str:
     def figures(found: re.Match[str]) -> str:
-        folder = found[1]
-        table = tricks(folder) if folder.startswith("tricks") else leaderboard(results_in(folder))
-        return f"<!-- results: {folder} -->\n{table}\n<!-- end -->"
+        return f"<!-- results: {found[1]} -->\n{table_of(found[1])}\n<!-- end -->"
 
     return re.sub(r"<!-- results: (\S+) -->\n.*?<!-- end -->", figures, page, flags=re.S)
 

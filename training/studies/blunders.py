@@ -1,15 +1,16 @@
-"""Count a policy's blunders: `python training/blunders.py POLICY [--game NAME] [--games N]`.
+"""Counts the blunders in a game of some policies.
 
 A blunder is a move that a person would be asked to confirm, made when a safe move was legal. The
 policy holds every seat of each game, with the game's default options.
 """
 
-import argparse
 import collections
 from dataclasses import dataclass
 
 import numpy as np
+from figures import Table, parser_for
 
+from crywolf_baselines.arena.intervals import ratio
 from crywolf_core import Game, game_names, load_policy, make_game
 from crywolf_core.jit.records import Ints
 from crywolf_core.lineup import Lineup
@@ -42,26 +43,15 @@ def count_blunders(name: str, game: Game, games: int, seed: int = 0) -> Blunders
     return found
 
 
-def report(found: Blunders) -> str:
-    games = len(found.by_game)
-    margin = 1.96 * found.by_game.std(ddof=1) / games**0.5
-    lines = [f"{found.by_game.mean():.2f} ± {margin:.2f} blunders a game (95%, {games} games)"]
-    lines += [f"  {kind}: {found.made[kind]} of {n}" for kind, n in sorted(found.chances.items())]
-    return "\n".join(lines)
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("policy")
+    parser = parser_for(__doc__, games=300)
+    parser.add_argument("policies", nargs="+")
     parser.add_argument("--game", choices=game_names(), help="by default, every game")
-    parser.add_argument("--games", type=int, default=150)
-    parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
-    if given.games < 2:
-        parser.error("--games must be at least 2, for an interval")
+    table = Table(given.out)
     for each in [given.game] if given.game else game_names():
-        try:
-            blunders = count_blunders(given.policy, make_game(each), given.games, given.seed)
-        except ValueError as error:
-            parser.error(str(error))
-        print(f"{given.policy} in {each}: {report(blunders)}", flush=True)
+        for policy in given.policies:
+            blunders = count_blunders(policy, make_game(each), given.games, given.seed)
+            table.add(f"`{policy}`", each.title(), ratio(blunders.by_game, np.ones(given.games)))
+            for kind, chances in sorted(blunders.chances.items()):
+                print(f"  {kind}: {blunders.made[kind]} of {chances}")
