@@ -9,15 +9,15 @@ games_per_iteration: 512
 iterations_per_round: 4
 minibatch_size: 2048
 optimiser: muon
-learning_rate: 2.2e-3
+learning_rate: 1.3e-3
 gae_lambda: 0.75
 value_lambda: 0.88
-ent_coef: 0.012
-final_ent_coef: 0.004
+ent_coef: 0.009
+final_ent_coef: 0.003
 belief_coef: 0.2
 blunder_coef: 5
 network: {width: 48, context: 96, beliefs: true}
-cover: {coef: 0.35, final_coef: 0.08}
+cover: {coef: 0.25, final_coef: 0.04}
 population:
   self_play: 0.22
   snapshots: 0.06

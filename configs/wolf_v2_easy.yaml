@@ -8,6 +8,7 @@ iterations_per_round: 2
 minibatch_size: 512
 optimiser: muon
 learning_rate: 6e-3
+blunder_coef: 20
 network: {width: 32, context: 64, beliefs: true}
 imitation: {teacher: heuristic, steps: 500_000, ent_coef: 0}
 evaluation: {times: 1, games: 200}

@@ -14,7 +14,6 @@ value_lambda: 0.85
 ent_coef: 0.008
 final_ent_coef: 0.001
 belief_coef: 0.5
-blunder_coef: 2
 network: {width: 64, context: 96, beliefs: true, news: 12, memory: 24}
 population:
   self_play: 0.08

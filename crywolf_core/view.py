@@ -167,6 +167,11 @@ class Views:
         PosteriorReads.count += 1
         return self._store.beliefs(self._rows, self._seats)
 
+    @property
+    def has_events(self) -> bool:
+        """Whether these games keep their events, which text, history and samples need."""
+        return self._store.keeps_logs
+
     @locked
     def event_counts(self) -> Ints:
         """How many events each has seen: the length of its `View.history`."""

@@ -58,14 +58,16 @@ def compile_for_quickstart():
     with event.install_listener("numba:compiler_lock", Stopwatch()) as stopwatch:
         from crywolf_baselines.arena import evaluate
         from crywolf_core import game_names, make_game
+        from crywolf_core.registry import policy_names
 
         for game in map(make_game, game_names()):
+            unaided = "easy-v1" if "easy-v1" in policy_names(game) else "easy"
             batch = game.batch(2, seed=0, autoreset=False, keep_events=True)
             batch.step(batch.random_actions())
             batch.truth()
             batch.state(0).text()
             for against in ("random", "heuristic", "bayes"):
-                evaluate("easy", game, against, games=2)
+                evaluate(unaided, game, against, games=2)
     print(stopwatch.seconds)
 
 

@@ -5,9 +5,10 @@ from typing import ClassVar
 
 import crywolf_core
 from crywolf_core.engine.events import Event
-from crywolf_core.jit.records import Seat
+from crywolf_core.jit.records import Bools, Bytes, Mask, Seat
 from crywolf_core.presentation.showing import Guide, Picture
 from wolf_env import actions, observation, positions
+from wolf_env.blunders import blunders
 from wolf_env.cards import CARDS, Character
 from wolf_env.display import guide, picture
 from wolf_env.display.moderator import WolfModerator
@@ -49,6 +50,9 @@ class Game(crywolf_core.Game):
         summary.rounds_left = options.rounds - 1
         summary.min_turns = options.min_turns
         summary.max_laps = options.max_laps
+
+    def blunders(self, observations: Bytes, masks: Mask) -> Bools:
+        return blunders(self.layout, observations, masks)
 
     def narrate(self, events: Sequence[Event], viewer: Seat | None) -> list[str]:
         return WolfNarrator(self.options, viewer).lines(events)

@@ -3,7 +3,6 @@ import pytest
 import torch
 
 from crywolf_core import make_game
-from crywolf_core.presentation.moderating import avoidable_harms
 from crywolf_core.view import true_rows
 from crywolf_training.actor import Actor, Guides
 from crywolf_training.config import PPOConfig
@@ -145,21 +144,30 @@ def test_random_styles_differ_from_their_bot_and_from_each_other(name):
     assert len({style.traits.tobytes() for style in styles}) == 21
 
 
-def test_the_blunders_that_training_avoids_are_those_that_a_person_is_warned_of():
-    game, kinds = make_game("salem"), set()
-    batch = game.batch(16, seed=0)
-    for _ in range(300):
-        views = batch.views()
-        marked = game.blunders(views.observations, views.action_masks)
-        for index, action in zip(*marked.nonzero(), strict=True):
-            view = views[index]
-            kinds.add(avoidable_harms(view)[view.action_name(int(action))].kind)
-        batch.step(batch.random_actions())
-    assert kinds == {
+BLUNDERS = {
+    "wolf": {"names a seat that is ruled out", "names nobody when somebody must be"},
+    "salem": {
         "reveals a Witch card",
         "reveals the last card",
         "confesses when safe",
         "gives up the Constable needlessly",
         "points at itself at night",
         "points at a fellow witch at night",
-    }
+        "points at its Matchmaker partner",
+        "kills its Matchmaker partner",
+    },
+}
+
+
+@pytest.mark.parametrize("name", BLUNDERS)
+def test_the_blunders_that_training_avoids_are_those_that_a_person_is_warned_of(name):
+    game, kinds = make_game(name), set()
+    batch = game.batch(64, seed=0)
+    for _ in range(600):
+        views = batch.views()
+        marked = game.blunders(views.observations, views.action_masks)
+        for index, action in zip(*marked.nonzero(), strict=True):
+            view = views[index]
+            kinds.add(game.moderator.harms(view)[view.action_name(int(action))].kind)
+        batch.step(batch.random_actions())
+    assert kinds == BLUNDERS[name]

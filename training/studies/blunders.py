@@ -1,7 +1,7 @@
 """Counts the blunders in a game of some policies.
 
-A blunder is a move that a person would be asked to confirm, made when a safe move was legal. The
-policy holds every seat of each game, with the game's default options.
+A blunder is a move that a person would be asked to confirm, made when a safe move was legal,
+unless it is a known bluff. The policy holds every seat of each game, with the default options.
 """
 
 import collections
@@ -15,6 +15,9 @@ from crywolf_core import Game, game_names, load_policy, make_game
 from crywolf_core.jit.records import Ints
 from crywolf_core.lineup import Lineup
 from crywolf_core.presentation.moderating import avoidable_harms
+
+# A witch who takes the Black Cat, or gives it to another witch, looks like its victim.
+BLUFFS = ("points at itself at dawn", "points at a fellow witch at dawn")
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ def count_blunders(name: str, game: Game, games: int, seed: int = 0) -> Blunders
             found.chances.update({harm.kind for harm in harms.values()})
             if harm := harms.get(view.action_name(action)):
                 found.made[harm.kind] += 1
-                found.by_game[row] += 1
+                found.by_game[row] += harm.kind not in BLUFFS
 
     lineup = Lineup(batch, [policy], [name])
     lineup.reset()

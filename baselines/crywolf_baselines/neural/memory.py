@@ -35,7 +35,7 @@ class Memory:
         if not (self.is_recurrent or self.reads_news):
             return observations, None
         read, state = self._before(views)
-        if self.reads_news:
+        if self.reads_news and views.has_events:
             observations = observations.copy()
             history = self.game.layout.parts["history"].of(observations)
             history[np.arange(history.shape[1]) >= (views.event_counts() - read)[:, None]] = 0
@@ -49,7 +49,7 @@ class Memory:
         slots = self._claim(views.rows, views.seats)
         entries = self._entries
         entries["decision"][slots] = views.decision_counts()
-        if self.reads_news:
+        if self.reads_news and views.has_events:
             entries["read"][slots] = np.column_stack([read, views.event_counts()])
         if state is not None:
             entries["state"][slots, _BEFORE], entries["state"][slots, _AFTER] = before, state

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import math
+import warnings
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -68,10 +69,10 @@ class NeuralPolicy(Policy):
         """`probabilities`, after which the memory has moved on."""
         logits, _, state, *_ = self._think(views)
         self.memory.keep(views, state)
-        return self._chances(logits, views)
+        return self.chances(logits, views)
 
     def probabilities(self, views: Views) -> Floats:
-        return self._chances(self._think(views)[0], views)
+        return self.chances(self._think(views)[0], views)
 
     def beliefs(self, views: Views) -> Floats | None:
         logits = self._think(views)[1]
@@ -100,11 +101,24 @@ class NeuralPolicy(Policy):
         thoughts = {} if self._thoughts is None else self._thoughts
         if views not in thoughts:
             self.check_views(views)
-            observations = views.observations_in(self.game.layout)
-            thoughts[views] = self.forward(*self.memory.recall(views, observations))
+            thoughts[views] = self.forward(*self.memory.recall(views, self._observe(views)))
         return thoughts[views]
 
-    def _chances(self, logits: Floats, views: Views) -> Floats:
+    def _observe(self, views: Views) -> Bytes:
+        if views.has_events or not self.memory.reads_news:
+            return views.observations_in(self.game.layout)
+        # Not an error, since programs that seat `trained` in such a batch must go on working.
+        warnings.warn(
+            "this network plays worse without news of the other seats' moves, and this batch "
+            "keeps no events; make it with keep_events=True",
+            stacklevel=1,
+        )
+        layout = self.game.with_options(observe_history=0).layout
+        return np.pad(
+            views.observations_in(layout), ((0, 0), (0, self.game.layout.size - layout.size))
+        )
+
+    def chances(self, logits: Floats, views: Views) -> Floats:
         return masked_softmax(logits / np.float32(max(self.temperature, 1e-6)), views.action_masks)
 
 

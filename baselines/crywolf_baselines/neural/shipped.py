@@ -20,6 +20,9 @@ def load_level(level: str, game: Game, seed: int | None = 0) -> NetworkPolicy:
 easy_v1 = functools.partial(load_level, "easy-v1")
 medium_v1 = functools.partial(load_level, "medium-v1")
 trained_v1 = functools.partial(load_level, "trained-v1")
+easy_v2 = functools.partial(load_level, "easy-v2")
+medium_v2 = functools.partial(load_level, "medium-v2")
+trained_v2 = functools.partial(load_level, "trained-v2")
 trained_unaided = functools.partial(load_level, "trained-unaided")
 
-easy, medium, trained = easy_v1, medium_v1, trained_v1  # the newest of each
+easy, medium, trained = easy_v2, medium_v2, trained_v2  # the newest of each
