@@ -1,4 +1,4 @@
-# The first stage of Salem's `trained-v2`: its witches learn to hide, among many kinds of player.
+# The first stage of Salem's `trained-v2`: its witches learn to hide. Stop it at its first checkpoint.
 format_version: 2
 game: salem
 for_side: true

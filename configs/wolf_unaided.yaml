@@ -1,4 +1,4 @@
-# Wolf's `trained-unaided`: a recurrent network that starts from nothing, with no exact posterior.
+# The first stage of Wolf's `trained-unaided`: a recurrent network that starts from nothing.
 format_version: 2
 game: wolf
 table_sizes: [5, 4, 5, 8, 5, 6, 5, 4, 5, 8, 5, 7]

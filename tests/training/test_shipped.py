@@ -15,8 +15,9 @@ RECIPES = {
     "wolf_v0_trained-v1": "wolf_trained",
     "salem_v0_trained-v1": "salem_trained",
     "wolf_v0_trained-v2": "wolf_v2_memory",
-    "salem_v0_trained-v2": "salem_v2_hiding",
-    **{f"{game}_v0_trained-unaided": f"{game}_unaided" for game in ("wolf", "salem")},
+    "salem_v0_trained-v2": "salem_v2_trained",
+    "wolf_v0_trained-unaided": "wolf_unaided_to_win",
+    "salem_v0_trained-unaided": "salem_unaided",
     **{
         f"{game}_v0_{level}-v2": f"{game}_v2_{level}"
         for game in ("wolf", "salem")

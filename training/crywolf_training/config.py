@@ -143,6 +143,8 @@ class PopulationConfig(Strict):
     """The weight of holding each side, 1 by default. A small side makes fewer decisions."""
     alone: Share = 0.0
     """Of the games in which it holds some seats, the share in which that is surely just one."""
+    all_but_one: Share = 0.0
+    """Of those games, the share in which it surely holds all seats but one, to learn tolerance."""
     mixed_tables: Share = 0.0
     """Of those against frozen policies, the share in which each other seat is drawn anew."""
     converts: Annotated[Literal["switch", "stay"], AnyCase] = "switch"
@@ -157,6 +159,8 @@ class PopulationConfig(Strict):
         weights = [self.self_play, self.snapshots, *self.opponents.values(), *self.styles.values()]
         if not any([*weights, *(learner.weight for learner in self.learners.values())]):
             raise ValueError("self_play, snapshots and opponents all have weight 0")
+        if self.alone + self.all_but_one > 1:
+            raise ValueError("alone and all_but_one are shares of the same games, and exceed 1")
         for name in self.learners:
             if name in (MAIN, *self.opponents) or not name.isidentifier():
                 raise ValueError(

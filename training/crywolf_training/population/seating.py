@@ -79,8 +79,9 @@ class Usher:
         sides = np.full(count, names.index(wanted) if wanted in names else _NO_SIDE)
         seats = np.ones((count, 1), np.int64)
         if wanted == "mixed":
-            several = rng.integers(1, players, (count, 1))
-            seats = np.where(rng.random((count, 1)) < config.alone, seats, several)
+            several, draw = rng.integers(1, players, (count, 1)), rng.random((count, 1))
+            several[draw >= 1 - config.all_but_one] = players - 1
+            seats = np.where(draw < config.alone, seats, several)
             if names:
                 weights = np.array([config.sides.get(name, 1.0) for name in names])
                 drawn = rng.choice(len(names), count, p=weights / weights.sum())
