@@ -117,6 +117,16 @@ def test_the_learner_holds_each_side_as_often_as_its_weight_says():
     assert 2.5 < witches.sum() / town.sum() < 3.5
 
 
+def test_the_learner_sits_alone_or_with_one_stranger_as_often_as_the_shares_say():
+    population = {"self_play": 0, "opponents": {"random": 1}, "whole_side": 0}
+    games, _ = round_of("salem", 2000, population=population | {"alone": 0.3, "all_but_one": 0.7})
+    seats = (dealt(games) == 0).sum(axis=1)
+    assert set(seats) == {1, 6}
+    assert 0.66 < (seats == 6).mean() < 0.74
+    with pytest.raises(ValueError, match="alone and all_but_one"):
+        round_of("salem", population=population | {"alone": 0.4, "all_but_one": 0.7})
+
+
 def test_an_exploiter_meets_only_the_main_learner_and_holds_its_own_side():
     learners = {"spy": {"exploiter": True, "seats": "witches"}}
     games, _ = round_of("salem", 300, population={"opponents": {"random": 1}, "learners": learners})
