@@ -180,10 +180,12 @@ def test_a_summary_is_a_short_part_of_what_was_told(name):
 @pytest.mark.parametrize("name", ["wolf", "salem"])
 def test_blunders_are_counted_for_a_reckless_policy_and_never_for_the_hourglass(name, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "training/studies")
-    count = importlib.import_module("blunders").count_blunders
+    study = importlib.import_module("blunders")
     game = make_game(name, num_players=4, **_PLAIN[name])
-    reckless, careful = (count(policy, game, 4) for policy in ("random", f"{__name__}:Hourglass"))
-    assert reckless.by_game.sum() == reckless.made.total() > 0
+    reckless = study.count_blunders("random", game, 20)
+    careful = study.count_blunders(f"{__name__}:Hourglass", game, 4)
+    bluffs = sum(reckless.made[kind] for kind in study.BLUFFS)
+    assert reckless.by_game.sum() == reckless.made.total() - bluffs > 0
     assert careful.made.total() == 0 < careful.chances.total()
 
 

@@ -153,12 +153,14 @@ def shown_beliefs(data, seat):
 
 
 def test_a_name_that_has_moved_on_shows_the_beliefs_of_the_weights_that_played():
-    played = believing_game("trained-v1")
+    played = believing_game("trained-v1", believer="trained-v1")
     older = json.loads(played.to_json()) | {"version": 1, "players": ["Trained"] * 4}
     older = {k: v for k, v in older.items() if k not in ("talk", "notes", "names", "versions")}
     saved_again = Replay.from_document(json.loads(Replay.from_document(older).to_json()))
     assert saved_again.players == ["Trained"] * 4
-    assert shown_beliefs(page_data(saved_again), 2) == shown_beliefs(page_data(played), 2)
+    shown = shown_beliefs(page_data(saved_again), 2)
+    assert all(shown)  # and not only at its own moves, as other weights would be
+    assert shown == shown_beliefs(page_data(played), 2)
     today = Replay.of(played.to_state(), ["trained", "easy-v1", "bayes", "Ann"])
     lasting = Replay.from_document(json.loads(today.to_json())).lasting_players()
     assert lasting == ["trained-v2", "easy-v1", "bayes", "ann"]

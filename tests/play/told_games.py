@@ -8,10 +8,10 @@ MARKUP = '</script><img src=x onerror="alert(1)"> & <b>bold</b>'
 REASONING = f"Player 1 is too quiet.\n{MARKUP}\n" + "So I look there first. " * 60
 
 
-def believing_game(name):
-    """Wolf with a dummy, where all only look at it and abstain, and report `bayes`'s beliefs."""
+def believing_game(name, believer="bayes"):
+    """Wolf with a dummy, where all only look at it and abstain, and report `believer`'s beliefs."""
     state = make_game("wolf", num_players=4, max_laps=2, rounds=2).new_state(1)
-    policy, beliefs = load_policy("bayes", state.game), {}
+    policy, beliefs = load_policy(believer, state.game), {}
     while not state.is_over:
         beliefs[len(state.moves)] = policy.beliefs(state.view(state.current_player).as_views(0))[0]
         state.apply("abstain" if state.record.board.summary.closing else "look 4")
