@@ -136,6 +136,17 @@ def test_an_exploiter_meets_only_the_main_learner_and_holds_its_own_side():
     np.testing.assert_array_equal(seating[its], witches[its])
 
 
+def test_the_learner_holds_the_town_against_impostors_that_share_its_weights():
+    games, state = round_of("salem", 40, population={"self_play": 0, "impostors": 1})
+    np.testing.assert_array_equal(dealt(games), games.batch.starting_sides())
+    assert games.usher.cast.frozen[0].base.agent is state.main.family.at(games.batch.game)
+    games, _ = round_of("salem", 40, population={"self_play": 0, "impostors": 1})
+    [[experience]] = games.iterations()
+    assert set(experience.decisions.sides) == {games.batch.game.sides.index("town")}
+    with pytest.raises(ValueError, match="wolf has no impostors"):
+        round_of("wolf", population={"impostors": 1})
+
+
 def test_a_harder_opponent_is_met_more_often():
     population = {"self_play": 0, "opponents": {"random": 1, "heuristic": 1}, "hardness": 2}
     _, state = round_of("wolf", population=population)

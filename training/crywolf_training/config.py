@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from crywolf_baselines.arena.evaluation import MAX_GAMES
+from crywolf_baselines.benchmark.measures import measures_of
 from crywolf_baselines.neural.checkpoints import HistoryLength, MemorySize, Width
 from crywolf_baselines.neural.network import Architecture
 from crywolf_core import Game, make_game
@@ -127,6 +128,8 @@ class PopulationConfig(Strict):
     """The weight of games in which the learner holds every seat."""
     snapshots: Amount = 0.0
     """The weight of games against one of its past selves."""
+    impostors: Amount = 0.0
+    """The weight of games in which it holds the town against impostors of its present self."""
     opponents: dict[str, Amount] = {}
     """The weight of games against each named policy. Held-out policies are refused."""
     styles: dict[str, Amount] = {}
@@ -156,7 +159,8 @@ class PopulationConfig(Strict):
 
     @model_validator(mode="after")
     def _someone_to_play(self) -> Self:
-        weights = [self.self_play, self.snapshots, *self.opponents.values(), *self.styles.values()]
+        weights = [self.self_play, self.snapshots, self.impostors]
+        weights += [*self.opponents.values(), *self.styles.values()]
         if not any([*weights, *(learner.weight for learner in self.learners.values())]):
             raise ValueError("self_play, snapshots and opponents all have weight 0")
         if self.alone + self.all_but_one > 1:
@@ -298,6 +302,8 @@ class PPOConfig(TrainerConfig):
                 )
         if self.cover.is_used() and game.write_covers is None:
             raise ValueError(f"cover needs a game with covers, and {self.game} has none")
+        if population.impostors and not measures_of(game).side_facing_impostors:
+            raise ValueError(f"population.impostors is set, but {self.game} has no impostors")
         if self.for_side and not self.make_game().sides:
             raise ValueError(f"for_side needs a game with sides, and {self.game} has none")
         if self.for_side and self.shaping:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+from crywolf_baselines.benchmark.measures import measures_of
 from crywolf_baselines.neural.policy import NetworkPolicy
 from crywolf_baselines.scripted import ScriptedBot
 from crywolf_baselines.traits import Trait
@@ -16,7 +17,7 @@ from crywolf_training.agents.family import Family, on_device
 from crywolf_training.config import MAIN, PopulationConfig
 from crywolf_training.population.payoffs import Payoffs
 
-SNAPSHOT = "snapshot"
+SNAPSHOT, IMPOSTORS = "snapshot", "its impostors"
 LEAST_HARDNESS = 0.05  # so that a beaten opponent is still met, and not forgotten
 STYLE_SPREAD = 0.7  # as a share of a trait's size
 SMALLEST_TRAIT = 0.4  # so that a trait of 0 varies too
@@ -40,7 +41,7 @@ class Population:
         self.config, self.payoffs = config, Payoffs()
         self.learners = [MAIN, *config.learners]
         self.snapshots: dict[str, dict[str, Any]] = {}
-        self._past_self = main.copy()
+        self._main, self._past_self = main, main.copy()
         names = [name for name, weight in config.opponents.items() if weight]
         self._named = {g: {n: find(n, g) for n in names} for g in games}
         names = [name for name, weight in config.styles.items() if weight]
@@ -58,6 +59,10 @@ class Population:
         frozen = {name: (p, config.opponents[name]) for name, p in self._named[game].items()}
         for name, bot in self._styled[game].items():
             frozen[f"{name} styles"] = random_style(bot, rng), config.styles[name]
+        if config.impostors:
+            # They share the live weights, so the learner gains nothing by changing its habits.
+            impostors = measures_of(game).impostors(game, 0, self._main.policy(game))
+            frozen[IMPOSTORS] = impostors, config.impostors
         if config.snapshots and self.snapshots:
             names = list(self.snapshots)
             name = names[rng.choice(len(names), p=self._by_hardness(MAIN, names, 1.0))]

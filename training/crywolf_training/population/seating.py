@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from crywolf_baselines.benchmark.measures import measures_of
 from crywolf_core import Lineup
 from crywolf_core.engine.bots import NO_HANDOVER
 from crywolf_core.jit.records import Bools, Ints
 from crywolf_training.config import PopulationConfig
-from crywolf_training.population.members import Cast
+from crywolf_training.population.members import IMPOSTORS, Cast
 from crywolf_training.population.payoffs import SEATS, Payoff
 
 MIXED = "a mixed table"
@@ -35,6 +36,9 @@ class Usher:
                 its = opponents == number
                 leaders[its], opponents[its] = number, 0
                 held[its], sides[its] = self._seats(learner.seats, rows[its])
+        if config.impostors and (side := measures_of(self.game).side_facing_impostors):
+            its = opponents == self.cast.names.index(IMPOSTORS)
+            held[its], sides[its] = self._seats(side, rows[its])
         others = np.repeat(opponents[:, None], self.game.num_players, axis=1)
         frozen = chances[0] * (np.arange(chances.shape[1]) >= len(chances))
         mixed = (frozen[opponents] > 0) & (sides == _NO_SIDE)
