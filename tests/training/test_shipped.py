@@ -17,7 +17,7 @@ RECIPES = {
     "wolf_v0_trained-v2": "wolf_v2_trained",
     "salem_v0_trained-v2": "salem_v2_trained",
     "wolf_v0_trained-unaided": "wolf_unaided_to_win",
-    "salem_v0_trained-unaided": "salem_unaided",
+    "salem_v0_trained-unaided": "salem_unaided_impostors",
     **{
         f"{game}_v0_{level}-v2": f"{game}_v2_{level}"
         for game in ("wolf", "salem")
