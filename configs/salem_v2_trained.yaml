@@ -1,4 +1,4 @@
-# The last stage of Salem's `trained-v2`: its town meets many lone strangers, most of them honest.
+# The third stage of Salem's `trained-v2`: its town meets many lone strangers, most of them honest.
 format_version: 2
 game: salem
 for_side: true
