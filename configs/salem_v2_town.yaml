@@ -1,4 +1,4 @@
-# The last stage of Salem's `trained-v2`: small steps, mostly as the town.
+# The fourth stage of Salem's `trained-v2`: small steps, mostly as the town.
 format_version: 2
 game: salem
 for_side: true

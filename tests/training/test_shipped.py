@@ -15,7 +15,7 @@ RECIPES = {
     "wolf_v0_trained-v1": "wolf_trained",
     "salem_v0_trained-v1": "salem_trained",
     "wolf_v0_trained-v2": "wolf_v2_trained",
-    "salem_v0_trained-v2": "salem_v2_town",
+    "salem_v0_trained-v2": "salem_v2_exploiters",
     "wolf_v0_trained-unaided": "wolf_unaided_to_win",
     "salem_v0_trained-unaided": "salem_unaided_impostors",
     **{
