@@ -149,11 +149,23 @@ def test_a_salem_rollout_is_worth_the_critics_guess_for_the_viewers_side(monkeyp
         return np.where(game.layout.split(views.observations)["is_witch"], 0.5, -0.5)
 
     monkeypatch.setattr(search.cutoff.policy, "values", the_witches_lead)
-    views, worth = views_after(game, 12, 20), {}
+    finish, worth = search.cutoff.finish, {}
+
+    def checked(games, view):
+        returns, side = finish(games, view), int(view.pieces()["is_witch"])
+        going, foreseen = games.current_players >= 0, side - 0.5
+        worth.setdefault(side, set()).update(returns[going])
+        # A game that ends counts its result for the decisions that are left.
+        results = np.where(games.winning_sides() == side, 1.0, -1.0)
+        shares = ((returns - foreseen) / (results - foreseen))[~going]
+        assert ((shares >= 0) & (shares <= 1)).all()
+        return returns
+
+    monkeypatch.setattr(search.cutoff, "finish", checked)
+    views = views_after(game, 12, 20)
     for index, view in enumerate(views):
         root = Root(policy, views.subset(np.array([index])))
-        returns = search._roll_out(root, np.array(view.legal_actions()[:1]), 8, seed=1)
-        worth.setdefault(int(view.pieces()["is_witch"]), set()).update(returns.ravel())
+        search._roll_out(root, np.array(view.legal_actions()[:1]), 8, seed=1)
     assert worth == {0: {-0.5}, 1: {0.5}}
 
 
