@@ -76,6 +76,7 @@ def manners(folder: str) -> str:
         "witch wins": ("a guest witch's wins", max),
         "senseless": ("senseless moves a game", max),
         "words kept": ("red cards on its suspect", min),
+        "announced": ("red cards after a suspicion, a game", min),
     }
     rows = []
     stored = [json.loads(path.read_bytes()) for path in sorted((RESULTS / folder).glob("*.json"))]
@@ -90,10 +91,18 @@ def manners(folder: str) -> str:
     return markdown_table(["host", "players", "guests", "games", *titles], rows)
 
 
+def baselines(tasks: list[str]) -> str:
+    """The stored baselines in some of the tasks. All at once would be too wide for a page."""
+    methods = ["ippo", "mappo", "mmd", "nashpg", "psro", "ours", "cfr+"]
+    compared = compare(measured([f"baseline:{each}" for each in methods]))
+    cells = [cell for cell in compared.table if cell.game in tasks]
+    names = list(dict.fromkeys(cell.method for cell in cells))
+    return as_markdown(compared.model_copy(update={"table": cells, "methods": names}))
+
+
 def table_of(name: str) -> str:
-    if name == "baselines":
-        methods = ["ippo", "mappo", "mmd", "nashpg", "psro", "ours", "cfr+"]
-        return as_markdown(compare(measured([f"baseline:{each}" for each in methods])))
+    if name.startswith("baselines-"):
+        return baselines(name.split("-")[1:])
     if name == "manners":
         return manners(name)
     if name.endswith(".json"):

@@ -2,7 +2,7 @@
 format_version: 3
 game: salem
 for_side: true
-steps: 500_000
+steps: 750_000
 games_per_iteration: 64
 iterations_per_round: 4
 optimiser: muon

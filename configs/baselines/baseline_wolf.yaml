@@ -1,7 +1,7 @@
 # The budget and the network of the stored baselines in Wolf. Set `algorithm`.
 format_version: 3
 game: wolf
-steps: 600_000
+steps: 1_000_000
 games_per_iteration: 192
 iterations_per_round: 2
 optimiser: muon

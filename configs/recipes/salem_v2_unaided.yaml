@@ -1,4 +1,4 @@
-# Salem's `trained-unaided-v2`: it learns to sit alone at mixed tables, still without the posterior.
+# The first stage of Salem's `trained-unaided-v2`: it learns to sit alone at mixed tables.
 format_version: 3
 game: salem
 for_side: true

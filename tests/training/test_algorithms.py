@@ -6,38 +6,22 @@ import pytest
 import torch
 
 import crywolf
-from crywolf_baselines.benchmark.studies.measures import Observed
 from crywolf_baselines.exact.asking import Interview
 from crywolf_baselines.neural.checkpoints import Checkpoint
 from crywolf_baselines.neural.mixture import Mixture
-from crywolf_baselines.salem.manners import RED_PLAYS, against_its_words
 from crywolf_core import Lineup, load_policy, make_game
 from crywolf_core.errors import InputError
 from crywolf_training import Algorithm
 from crywolf_training.algorithms.psro import solve_meta_game
 from crywolf_training.config import PPOConfig
-from crywolf_training.minibatches import minibatches
 from crywolf_training.ppo import predict
-from crywolf_training.ranks import Ranks
-from crywolf_training.rollouts import Collector
 from crywolf_training.runs.run_folder import RunFolder
-from crywolf_training.runs.run_state import RunState
 from crywolf_training.trainer import train
+from training.rounds import SMALL, played
 
-SMALL = {"network": {"width": 8, "context": 8}, "evaluation": {"times": 0}}
 SHORT = SMALL | {"game": "wolf", "steps": 2500, "games_per_iteration": 10, "minibatch_size": 128}
 BASELINES = ["ippo", "mappo", "mmd", "nashpg", "psro"]
 MICRO = make_game("salem", endgame="micro")
-
-
-def played(size=20, **settings):
-    config = PPOConfig.parse({"format_version": 3, "gae_lambda": 1, **SMALL, **settings})
-    state, game, rng = RunState(config, Ranks(), {}), config.make_game(), np.random.default_rng(0)
-    state.main.begin_round(game, 0.0, False)
-    games = Collector(config, game, size, [state.main], state.draw_opponents(game, rng), rng)
-    [[experience]] = games.iterations()
-    [batch] = minibatches(state.main.network.first, experience, 1, rng)
-    return state.main, experience, batch
 
 
 def weights_of(folder):
@@ -235,43 +219,6 @@ def test_a_stored_mixture_is_a_policy_and_is_not_taken_for_one_network(tmp_path)
     assert crywolf.exact_score(policy, MICRO).guaranteed == pytest.approx(0.19923, abs=1e-4)
     with pytest.raises(InputError, match="not a network like"):
         crywolf.train(SHORT | {"game": "salem", "start_from": str(file)}, tmp_path)
-
-
-def test_the_fairness_term_compares_honest_guests_with_honest_hosts():
-    population = {"self_play": 0, "opponents": {"random": 1}, "whole_side": 0}
-    learner, experience, batch = played(game="salem", fairness={"coef": 0.2}, population=population)
-    decisions, game = experience.decisions, make_game("salem")
-    guests, hosts = decisions.targets["guests_and_hosts"].transpose(1, 0, 2)
-    is_out = (game.sides_in(decisions.truth) == 1) | (
-        game.layout.split(decisions.observations)["alive"] == 0
-    )
-    assert guests.any() and not (guests + hosts)[is_out].any()
-    assert not (guests[decisions.held].any() or hosts[~decisions.held].any() or hosts[:, 0].any())
-    assert not guests[is_out[:, 0]].any()
-    np.testing.assert_allclose(guests.sum(axis=1), hosts.sum(axis=1), atol=1e-5)
-    fairness = learner.algorithms[0]
-    fairness.after_update({"hostility_at_guests": 2, "hostility_at_hosts": 1})
-    terms = learner.terms(learner.network.first, batch)
-    assert terms["hostility_at_guests"][0] == -terms["hostility_at_hosts"][0] > 0.2
-
-
-def test_red_cards_go_against_its_words_only_in_the_turn_of_the_statement():
-    game = make_game("salem", characters=False)
-    state, seen, actions = game.new_state(seed=3), [], []
-    while not state.view(state.current_player).action_mask[0]:
-        state.apply(state.legal_actions()[-1])
-    seat = state.current_player
-    for move in f"say suspect {(seat + 2) % 7}", "draw":
-        seen.append(state.view(seat))
-        actions.append(game.actions.number(move, seat))
-        state.apply(move)
-    seen.append(seen[0])  # as at its next turn, in which it has not spoken
-    looks = Observed(
-        game, np.array([v.observation for v in seen]), np.array([v.action_mask for v in seen])
-    )
-    marks = looks.aimed(against_its_words(looks, np.array([*actions, 0]), np.array([1, 2, 2]))[1])
-    assert not marks[[0, 2]].any()
-    assert marks[1][:, RED_PLAYS].all(axis=1).tolist() == [places != 2 for places in range(7)]
 
 
 @pytest.mark.slow

@@ -33,9 +33,9 @@ def played(size, **settings):
 @pytest.mark.parametrize("extra", [{"history": 4}, {"news": 4, "memory": 4}])
 def test_the_loss_and_its_gradients_stay_on_the_networks_device(extra):
     """A meta tensor has no values, so waiting for one raises, as does mixing in a CPU tensor."""
-    learner, game, experience = played(
-        3, network=NETWORK | extra, senseless_coef=1, words_coef=1, fairness={"coef": 1}
-    )
+    manners = {"senseless_coef": 1, "words_coef": 1, "fairness": {"coef": 1}}
+    manners |= {"as_guest": {"hiding_coef": 1}, "population": {"opponents": {"random": 1}}}
+    learner, game, experience = played(3, network=NETWORK | extra, **manners)
     agent = learner.network.at(game)
     [batch] = minibatches(agent, experience, 1, np.random.default_rng(0))
     moved = tree_map_only(torch.Tensor, lambda part: part.to("meta"), batch)

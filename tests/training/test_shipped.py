@@ -14,7 +14,7 @@ RECIPES = {
     "salem_v0_trained-v2": "salem_v2_exploiters",
     "wolf_v0_trained-unaided-v1": "wolf_unaided_to_win",
     "salem_v0_trained-unaided-v1": "salem_unaided_impostors",
-    "salem_v0_trained-unaided-v2": "salem_v2_unaided",
+    "salem_v0_trained-unaided-v2": "salem_v2_unaided_witches",
     "salem_v0_trained-v3": "salem_v3_trained",
     "salem_v0_medium-v3": "salem_v3_medium",
     **{
@@ -56,7 +56,8 @@ def test_each_level_beats_the_one_below(name, games):
 def test_a_host_is_fair_to_a_guest_and_makes_sense(host):
     """`trained-v2` has about 0.16, 2.7, 8 and 0.07."""
     found = visit(make_game("salem"), host, "heuristic", guests=1, games=400)
-    assert found["alive"].value > 0.4
-    assert found["red points"].value < 1.6
+    assert found["alive"].value > 0.5
+    assert found["red points"].value < 1.15
     assert found["senseless"].value < 0.3
-    assert found["words kept"].value > 0.5
+    assert found["words kept"].value > 0.8
+    assert found["announced"].value > 5  # or it could keep its word by never giving it

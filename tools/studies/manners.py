@@ -53,7 +53,7 @@ def visit(game: Game, host: str, guest: str, guests: int, games: int) -> dict[st
     lineup = Lineup(batch, [load_policy(host, game), visitor], secret=0)
     first = rows % players
     lineup.seating = (np.arange(players) - first[:, None]) % players < guests
-    nonsense, suspicions, red, kept = np.zeros((4, games))
+    nonsense, red, kept = np.zeros((3, games))
     suspects = np.full(games, -1)
 
     def watch(policy: int, moving: Ints, actions: Ints) -> None:
@@ -64,7 +64,6 @@ def visit(game: Game, host: str, guest: str, guests: int, games: int) -> dict[st
             suspects[moving[in_turn & (seen.pieces["has_spoken"] == 0)]] = -1
             says = in_turn & (kinds - PLAIN == Aimed.SAY + Statement.SUSPECT)
             suspects[moving[says]] = targets[says]
-            suspicions[moving] += says
             follows = np.isin(kinds - PLAIN, RED_PLAYS) & (suspects[moving] >= 0)
             red[moving] += follows
             kept[moving] += follows & (targets == suspects[moving])
@@ -89,7 +88,7 @@ def visit(game: Game, host: str, guest: str, guests: int, games: int) -> dict[st
         "witch wins": mean_share(witches_won[(~town & is_guest).any(axis=1)]),
         "senseless": ratio(nonsense, np.ones(games)),
         "words kept": rate(kept, red),
-        "suspicions": ratio(suspicions, np.ones(games)),
+        "announced": ratio(red, np.ones(games)),
     }
 
 

@@ -29,9 +29,7 @@ class Actor(Policy):
     """A `teacher` chooses its actions."""
 
     needs_events = False  # the collector knows better
-    #: The collector sets these: the lineup's seating, and this actor's number in it.
-    seating: Ints
-    number: int
+    seating: Ints  # the lineup's, which the collector sets
 
     def __init__(self, learner: Learner, teacher: Policy | None, games: GameIndex) -> None:
         self.player = learner.network.policy(games.batch.game)
@@ -67,7 +65,7 @@ class Actor(Policy):
             observations=seen,
             masks=masks,
             truth=truth,
-            held=observer_first(self.seating[rows] == self.number, seats),
+            seating=observer_first(self.seating[rows], seats),
             actions=actions,
             probabilities=probabilities[each, actions],
             values=values,

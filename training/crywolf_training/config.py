@@ -204,9 +204,21 @@ class FairnessConfig(Strict):
     coef: Amount = 0.0
     """The first weight of a loss on hostility toward honest guests. 0 leaves it out."""
     aim: Positive = 1.0
-    """The weight adapts until guests meet this times the hostility that its own seats do."""
+    """It adapts until each kind of guest meets this times the hostility that its own seats do."""
     max_coef: Positive = 1.0
-    """The weight never rises above this."""
+    """It stays within this distance of 0."""
+
+
+class AsGuestConfig(Strict):
+    teacher: str = "trained-v2"
+    """The policy whose play the learner keeps to where it holds at most half of the seats."""
+    honest_coef: Amount = 0.0
+    """The weight of that KL penalty for an honest seat that is the learner's only one."""
+    hiding_coef: Amount = 0.0
+    """Its weight for a seat that hides, and for last words."""
+
+    def is_used(self) -> bool:
+        return bool(self.honest_coef or self.hiding_coef)
 
 
 class EvaluationConfig(Strict):
@@ -287,9 +299,7 @@ class PPOConfig(TrainerConfig):
     senseless_coef: Amount = 0.0
     """The weight of a loss on moves that make no sense to a person, such as an idle Alibi."""
     words_coef: Amount = 0.0
-    """The weight of a loss on cards that go against what an honest seat has just said."""
-    witch_words_coef: Amount = 0.0
-    """The same for a seat that hides. It costs far more strength."""
+    """The weight of a loss on statements and cards that do not name the same seat."""
     start_from: str | None = None
     """A checkpoint, a run or a shipped network whose weights to start with."""
     workers: Annotated[int, Field(ge=1, le=256)] = 1
@@ -302,6 +312,7 @@ class PPOConfig(TrainerConfig):
     magnet: MagnetConfig = MagnetConfig()
     cover: Pull = Pull()
     fairness: FairnessConfig = FairnessConfig()
+    as_guest: AsGuestConfig = AsGuestConfig()
 
     @model_validator(mode="after")
     def _fits_the_game(self) -> Self:
@@ -322,11 +333,14 @@ class PPOConfig(TrainerConfig):
             raise InputError(f"cover needs a game with covers, and {self.game} has none")
         if population.impostors and not measures_of(game).side_facing_impostors:
             raise InputError(f"population.impostors is set, but {self.game} has no impostors")
-        manners = self.fairness.coef, self.senseless_coef, self.words_coef, self.witch_words_coef
+        manners = self.fairness.coef, self.senseless_coef, self.words_coef, self.as_guest.is_used()
         if any(manners) and not measures_of(game).hostility:
             raise InputError(
-                f"fairness, senseless_coef and words_coef are not defined for {self.game}"
+                f"fairness, as_guest, senseless_coef and words_coef are not defined for {self.game}"
             )
+        strangers = [*population.opponents.values(), *population.styles.values()]
+        if (self.fairness.coef or self.as_guest.is_used()) and not any(strangers):
+            raise InputError("fairness and as_guest need population.opponents or population.styles")
         if self.for_side and not self.make_game().sides:
             raise InputError(f"for_side needs a game with sides, and {self.game} has none")
         if self.for_side and self.shaping:

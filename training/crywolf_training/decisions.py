@@ -29,8 +29,7 @@ class Step:
     truth: Ints
     #: `[n]`: whether networks hold every seat.
     among_networks: Bools
-    #: The whole batch, in which these games are the `rows`.
-    batch: Batch
+    _batch: Batch  # private, so that each reading of the posterior goes through views that note it
 
     @property
     def rows(self) -> Ints:
@@ -39,9 +38,9 @@ class Step:
     @functools.cached_property
     def all_views(self) -> list[Views]:
         """What each player knows: the actors, then the players after them, and so on."""
-        players = self.batch.game.num_players
+        players = self._batch.game.num_players
         others = [
-            self.batch.views(self.rows, (self.views.seats + places) % players)
+            self._batch.views(self.rows, (self.views.seats + places) % players)
             for places in range(1, players)
         ]
         for views in others:
@@ -50,7 +49,7 @@ class Step:
 
     def world(self, *field: str) -> NDArray[Any]:
         """A field of the game's `World` record, which is the whole true state."""
-        return np.array(self.batch.store.column(*field)[self.rows])
+        return np.array(self._batch.store.column(*field)[self.rows])
 
 
 @dataclass(frozen=True)
@@ -63,8 +62,8 @@ class Decisions:
     masks: Mask
     #: `[n, seats, facts]`: the hidden roles.
     truth: Ints
-    #: `[n, players]`: the seats that the learner held.
-    held: Bools
+    #: `[n, players]`: who held each seat, by number: the learners, and then their opponents.
+    seating: Ints
     #: `[n]`: what was played.
     actions: Ints
     #: `[n]`: the chance that it had.
@@ -83,10 +82,21 @@ class Decisions:
     def __len__(self) -> int:
         return len(self.actions)
 
+    @property
+    def held(self) -> Bools:
+        """`[n, players]`: the seats that the learner held."""
+        return np.asarray(self.seating == self.seating[:, :1])
+
+    @property
+    def hosting(self) -> Bools:
+        """`[n]`: whether the learner held more than half of the seats."""
+        return np.asarray(self.held.mean(axis=1) > 0.5)
+
     @functools.cached_property
     def trajectories(self) -> Ints:
         """`[n]`: a number for each seat of each game."""
-        return np.unique(self.games * self.held.shape[1] + self.seats, return_inverse=True)[1]
+        players = self.seating.shape[1]
+        return np.unique(self.games * players + self.seats, return_inverse=True)[1]
 
     @functools.cached_property
     def following(self) -> Ints:

@@ -44,8 +44,8 @@ class Collector:
         self.actors = [Actor(learner, teacher, self.games) for learner in learners]
         secret = int(rng.integers(2**63))
         self.lineup = Lineup(batch, [*self.actors, *members.frozen], members.names, secret=secret)
-        for number, actor in enumerate(self.actors):
-            actor.seating, actor.number = self.lineup.seating, number
+        for actor in self.actors:
+            actor.seating = self.lineup.seating
         self.matchmaking = Matchmaking(members, self.lineup, rng)
         self.payoffs: list[Payoff] = []
         seated = [*(actor.player for actor in self.actors), *members.frozen]

@@ -126,7 +126,7 @@ class Measures(GameMeasures):
     roles = tuple(side.label for side in Side)
     manners = len(MANNERS)
     side_facing_impostors = Side.TOWN.label
-    hostility = HOSTILITY
+    hostility, suspicion, attacks = HOSTILITY, Aimed.SAY + Statement.SUSPECT, RED_PLAYS
     senseless = staticmethod(senseless)
     against_its_words = staticmethod(against_its_words)
 

@@ -42,6 +42,11 @@ class Prediction(NamedTuple):
         other = (probabilities.float() + LEAST_CHANCE).log()
         return (self.probs * (self.log_probs - other)).sum(-1).mean()
 
+    def kl_from(self, probabilities: Tensor, weights: Tensor | float = 1.0) -> Tensor:
+        """The same the other way round, which makes it try every action that the other does."""
+        other = probabilities.float()
+        return (weights * (other * ((other + LEAST_CHANCE).log() - self.log_probs)).sum(-1)).mean()
+
 
 class Algorithm:
     """PPO as the config sets it. A subclass defines only the methods in which it differs.

@@ -10,7 +10,8 @@ from crywolf_core.inputs.checks import shown, suggestion
 from crywolf_core.registry import imported
 from crywolf_training.agents.shared_network import SharedNetwork
 from crywolf_training.algorithms.algorithm import Algorithm
-from crywolf_training.algorithms.manners import Fairness, Sense, Words
+from crywolf_training.algorithms.fairness import Fairness
+from crywolf_training.algorithms.manners import AsGuest, Sense, Words
 from crywolf_training.algorithms.terms import Blunders, Cover, Magnet
 from crywolf_training.config import ALGORITHMS, PPOConfig
 from crywolf_training.population.members import Finder
@@ -29,7 +30,8 @@ def algorithms_for(
             Magnet: config.magnet.is_used(),
             Cover: config.cover.is_used(),
             Sense: config.senseless_coef,
-            Words: config.words_coef or config.witch_words_coef,
+            Words: config.words_coef,
+            AsGuest: config.as_guest.is_used(),
             Fairness: config.fairness.coef,
         }
         kinds += [kind for kind, is_asked in asked.items() if is_asked]

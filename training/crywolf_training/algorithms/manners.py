@@ -1,18 +1,15 @@
-"""Terms of the loss that make a network a good host. Winning alone does not teach that."""
-
-from collections.abc import Mapping
+"""Terms of the loss that make a network's moves and words make sense to a person."""
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from crywolf_baselines.benchmark.studies.measures import Observed, measures_of
-from crywolf_baselines.neural.plan import IMPOSSIBLE
-from crywolf_training.algorithms.algorithm import Algorithm, Prediction, Terms
-from crywolf_training.decisions import Arrays, Decisions
+from crywolf_core import Game
+from crywolf_training.algorithms.algorithm import LEAST_CHANCE, Algorithm, Prediction, Terms
+from crywolf_training.algorithms.terms import chances_of
+from crywolf_training.decisions import Arrays, Decisions, Step
 from crywolf_training.minibatches import Minibatch
-
-ADAPTING = 0.3  # the power of the ratio by which the fairness term's weight follows it
-FADING = 0.5  # what is left of the earlier hostility after each iteration
-LIGHTEST = 0.02  # as a share of the heaviest, so that the weight can soon come back
 
 
 class Sense(Algorithm):
@@ -30,68 +27,87 @@ class Sense(Algorithm):
 
 
 class Words(Algorithm):
-    """Among the moves that a seat's own statement bears on, the log-loss of keeping to it.
+    """A KL penalty from what the network would play if it were sincere.
 
-    A network can still get round it, by speaking only on the turns on which it draws.
+    If only its cards had to follow its words, they would go to whomever its customs name.
     """
 
     applies_to_imitation = True
 
     def label(self, decisions: Decisions) -> Arrays:
-        seen = Observed(self.game, decisions.observations, decisions.masks)
-        measures = measures_of(self.game)
-        spoken_of, against = measures.against_its_words(
-            seen, decisions.actions, decisions.following
-        )
-        spoken_of &= decisions.masks != 0
-        spoken_of &= (spoken_of & ~against).any(axis=1, keepdims=True)
-        is_honest = measures.honest_seats(seen, decisions.truth)[:, 0]
-        return {"spoken_of": spoken_of, "in_keeping": spoken_of & ~against, "honest": is_honest}
+        return _marks(Observed(self.game, decisions.observations, decisions.masks), decisions)
 
     def loss(self, batch: Minibatch, now: Prediction) -> Terms:
-        every, kept = (
-            now.log_probs.where(batch.targets[name], IMPOSSIBLE).logsumexp(-1)
-            for name in ("spoken_of", "in_keeping")
-        )
-        losses, is_honest = every - kept, batch.targets["honest"]
-        return {
-            "words_loss": (self.config.words_coef, (losses * is_honest).mean()),
-            "witch_words_loss": (self.config.witch_words_coef, (losses * ~is_honest).mean()),
-        }
+        marks = batch.targets["spoken_of"], batch.targets["in_keeping"]
+        wanted = sincere(self.game, now.probs.detach(), batch.masks, *marks)
+        return {"words_loss": (self.config.words_coef, now.kl_from(wanted))}
 
 
-class Fairness(Algorithm):
-    """An honest seat's hostility toward honest guests, less that toward the learner's own seats.
+class AsGuest(Algorithm):
+    """Where it is no host, a KL penalty from a teacher who is made sensible and sincere.
 
-    So it moves hostility, and does not lower it. Its weight follows the ratio of the two. Those
-    who hide are left alone: held to it, they learn to spare every stranger, and lose.
+    Learning to be a host disturbs the rest of its play, and wins are too noisy to mend that soon.
     """
-
-    applies_to_imitation = True
 
     def setup(self) -> None:
-        self.state["weight"] = np.array(self.config.fairness.coef)
-        self.state["hostility"] = np.zeros(2)
+        name = self.config.as_guest.teacher
+        self.teachers = {game.num_players: self.find(name, game) for game in self.config.games()}
+
+    def begin_round(self) -> None:
+        self.teacher = self.follow(self.teachers[self.game.num_players])
+
+    def record(self, step: Step) -> Arrays:
+        return {"taught": chances_of(self.teacher, step).astype(np.float16)}
 
     def label(self, decisions: Decisions) -> Arrays:
+        config, measures = self.config.as_guest, measures_of(self.game)
         seen = Observed(self.game, decisions.observations, decisions.masks)
-        honest = measures_of(self.game).honest_seats(seen, decisions.truth)
-        others = honest & honest[:, :1] & (np.arange(self.game.num_seats) > 0)
-        groups = np.stack([others & ~decisions.held, others & decisions.held], axis=1)
-        sizes = groups.sum(axis=2, keepdims=True, dtype=np.float32)
-        return {"guests_and_hosts": groups / sizes.clip(1) * sizes.all(axis=1, keepdims=True)}
+        taught = (decisions.targets["taught"].astype(np.float32) + LEAST_CHANCE) * decisions.masks
+        taught[measures.senseless(seen)] *= LEAST_CHANCE
+        taught /= taught.sum(axis=1, keepdims=True)
+        parts = map(torch.from_numpy, (taught, decisions.masks, *_marks(seen, decisions).values()))
+        weights = np.where(
+            measures.honest_seats(seen, decisions.truth)[:, 0],
+            config.honest_coef * (decisions.held.sum(axis=1) == 1),
+            config.hiding_coef * ~decisions.hosting,
+        )
+        return {"taught": sincere(self.game, *parts).numpy(), "heeded": weights.astype(np.float32)}
 
     def loss(self, batch: Minibatch, now: Prediction) -> Terms:
-        game, weight = self.game, float(self.state["weight"])
-        aimed = now.probs[:, len(game.plain_actions) :].unflatten(1, (game.num_seats, -1))
-        hostility = aimed @ aimed.new_tensor(measures_of(game).hostility)
-        guests, hosts = (batch.targets["guests_and_hosts"] * hostility[:, None]).sum(-1).mean(0)
-        return {"hostility_at_guests": (weight, guests), "hostility_at_hosts": (-weight, hosts)}
+        return {"teacher_kl": (1.0, now.kl_from(batch.targets["taught"], batch.targets["heeded"]))}
 
-    def after_update(self, metrics: Mapping[str, float]) -> None:
-        config, state = self.config.fairness, self.state
-        met = [metrics.get(f"hostility_at_{whom}", 0) for whom in ("guests", "hosts")]
-        guests, hosts = state["hostility"] = FADING * state["hostility"] + met
-        if hosts:
-            weight = state["weight"] * (guests / hosts / config.aim) ** ADAPTING
-            state["weight"] = np.clip(weight, LIGHTEST * config.max_coef, config.max_coef)
+
+def sincere(
+    game: Game, chances: Tensor, masks: Tensor, spoken_of: Tensor, in_keeping: Tensor
+) -> Tensor:
+    """`chances`, in which it suspects whom it would attack, and then attacks whom it suspected.
+
+    Only the targets change, so it speaks and attacks as often as before.
+    """
+    measures = measures_of(game)
+    chances = (chances.float() + LEAST_CHANCE**2) * masks
+    chances = _with_total(chances * in_keeping, chances * spoken_of).where(spoken_of, chances)
+    aimed = by_target(game, chances)
+    attacks, said = aimed[..., measures.attacks].sum(-1), aimed[..., measures.suspicion]
+    said[:] = _with_total(attacks, said).where(attacks.any(1, keepdim=True), said)
+    return chances
+
+
+def by_target(game: Game, by_action: Tensor) -> Tensor:
+    """The targeted part, in place, as `[move, target, kind]`."""
+    return by_action[:, len(game.plain_actions) :].view(len(by_action), game.num_seats, -1)
+
+
+def _marks(seen: Observed, decisions: Decisions) -> Arrays:
+    """The legal actions that a seat's own statement bears on, and those that keep to it."""
+    spoken_of, against = measures_of(seen.game).against_its_words(
+        seen, decisions.actions, decisions.following
+    )
+    spoken_of &= decisions.masks != 0
+    in_keeping = spoken_of & ~against
+    spoken_of &= in_keeping.any(axis=1, keepdims=True)
+    return {"spoken_of": spoken_of, "in_keeping": in_keeping}
+
+
+def _with_total(shares: Tensor, of: Tensor) -> Tensor:
+    return shares / shares.sum(1, keepdim=True).clamp(min=LEAST_CHANCE**3) * of.sum(1, keepdim=True)

@@ -7,7 +7,7 @@ import numpy as np
 from crywolf_baselines.neural.policy import NeuralPolicy
 from crywolf_core import Policy
 from crywolf_core.jit.records import Floats
-from crywolf_training.algorithms.algorithm import LEAST_CHANCE, Algorithm, Prediction, Terms
+from crywolf_training.algorithms.algorithm import Algorithm, Prediction, Terms
 from crywolf_training.decisions import Arrays, Decisions, Step
 from crywolf_training.minibatches import Minibatch
 
@@ -42,7 +42,9 @@ class Magnet(Algorithm):
         )
 
     def record(self, step: Step) -> Arrays:
-        return {} if self.imitating else {"magnet": _chances(self.magnet, step).astype(np.float16)}
+        return (
+            {} if self.imitating else {"magnet": chances_of(self.magnet, step).astype(np.float16)}
+        )
 
     def loss(self, batch: Minibatch, now: Prediction) -> Terms:
         weight = self.config.magnet.at(self.progress)
@@ -74,12 +76,11 @@ class Cover(Algorithm):
         return {"cover": cover}
 
     def loss(self, batch: Minibatch, now: Prediction) -> Terms:
-        cover = batch.targets["cover"].float()
-        divergence = (cover * ((cover + LEAST_CHANCE).log() - now.log_probs)).sum(-1).mean()
+        divergence = now.kl_from(batch.targets["cover"])
         return {"cover_kl": (self.config.cover.at(self.progress), divergence)}
 
 
-def _chances(policy: Policy, step: Step) -> Floats:
+def chances_of(policy: Policy, step: Step) -> Floats:
     if isinstance(policy, NeuralPolicy):
         return policy.commit(step.views)
     masks = step.views.action_masks

@@ -185,6 +185,9 @@ class GameMeasures:
     side_facing_impostors: ClassVar[str | None] = None
     #: In a game that has manners toward guests, the harm that each targeted action does.
     hostility: ClassVar[tuple[float, ...]] = ()
+    #: With `hostility`: the targeted action that names a suspect, and those that attack one.
+    suspicion: ClassVar[int]
+    attacks: ClassVar[list[int]]
 
     def honest_seats(self, seen: Observed, truth: Ints) -> Bools:
         """With `hostility`, by seat: the living players who have nothing to hide."""
