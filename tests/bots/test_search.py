@@ -179,6 +179,20 @@ def test_imagined_games_begin_from_the_searchers_own_memory():
     assert abs(forgetful - imagined).max() > 0.01
 
 
+def test_search_over_a_network_that_reads_events_keeps_its_news_and_retells_no_game(monkeypatch):
+    game = salem_env.Game()
+    search, batch = load("search:trained-v3", game), game.batch(1, 3, keep_events=True)
+    for _ in range(60):
+        batch.step(search.base.act_batch(batch.views()))
+    root = Root(search.base, batch.views())
+    monkeypatch.setattr(salem_env.Game, "retell", None)
+    worlds = search.cutoff.worlds(root, 4, 0)
+    search.cutoff.begin(worlds, root)
+    assert worlds.views()[3].events() == root.view.events()
+    imagined = search.cutoff.policy.beliefs(worlds.views())
+    assert imagined == pytest.approx(np.stack([root.beliefs] * 4), abs=1e-5)
+
+
 def test_search_over_a_held_out_style_is_held_out():
     assert Search(WOLF, base="timid").held_out
     assert not Search(WOLF).held_out
